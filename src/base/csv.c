@@ -1,0 +1,259 @@
+#include "base/csv.h"
+
+#include "base/array.h"
+#include "base/lines.h"
+#include "base/util.h"
+
+enum { MAX_TITLE_LINES = 100 };
+static const char separators[] = ",;\t|";
+
+typedef struct {
+    const char *const *names;
+    size_t count, required;
+    char separator; /* '\0' until the header is found */
+    size_t header_cells;
+    size_t position[CSV_MAX_COLUMNS]; /* of each name in a row, or SIZE_MAX */
+    ARRAY(char) record;               /* one row, which a quoted line break can spread over several lines */
+    ARRAY(char) unquoted;
+    ARRAY(span) cells;
+} csv_table;
+
+/* Unquotes one cell into `out`, and returns where it ends in `record`. */
+static size_t read_cell(span record, size_t at, char separator, char *out, size_t *size, bool *unclosed)
+{
+    while (at < record.size && record.data[at] == ' ')
+        at++;
+    bool quoted = at < record.size && record.data[at] == '"';
+    *size = 0;
+    for (at += quoted; at < record.size && (quoted || record.data[at] != separator); at++) {
+        if (quoted && record.data[at] == '"') {
+            quoted = at + 1 < record.size && record.data[at + 1] == '"';
+            if (!quoted)
+                continue;
+            at++;
+        }
+        out[(*size)++] = record.data[at];
+    }
+    *unclosed = quoted;
+    return at;
+}
+
+static bool split_cells(csv_table *table, char separator, bool *unclosed)
+{
+    const span record = { table->record.items, table->record.count };
+    if (!ARRAY_RESERVE(&table->unquoted, record.size + 1))
+        return false;
+    char *out = table->unquoted.items;
+    table->cells.count = 0;
+    for (size_t at = 0, size; at <= record.size; at++, out += size) {
+        at = read_cell(record, at, separator, out, &size, unclosed);
+        if (!ARRAY_PUSH(&table->cells, span_trim((span){ out, size })))
+            return false;
+    }
+    return true;
+}
+
+static bool names_column(span cell, const char *name)
+{
+    const size_t size = strlen(name);
+    if (cell.size < size || (cell.size > size && cell.data[cell.size - size - 1] != '.'))
+        return false;
+    cell = span_skip(cell, cell.size - size);
+    for (size_t i = 0; i < size; i++)
+        if ((cell.data[i] == ' ' ? '_' : ascii_lower(cell.data[i])) != name[i])
+            return false;
+    return true;
+}
+
+/* How many of the names the cells hold; 0 unless the required ones are among them. */
+static size_t match_header(const csv_table *table, size_t *position, const char **repeated)
+{
+    size_t found = 0;
+    for (size_t name = 0; name < table->count; name++) {
+        position[name] = SIZE_MAX;
+        for (size_t cell = 0; cell < table->cells.count; cell++) {
+            if (!names_column(table->cells.items[cell], table->names[name]))
+                continue;
+            if (position[name] != SIZE_MAX)
+                *repeated = table->names[name];
+            position[name] = cell;
+        }
+        if (position[name] == SIZE_MAX && name < table->required)
+            return 0;
+        found += position[name] != SIZE_MAX;
+    }
+    return found;
+}
+
+static orcplan_status try_header(csv_table *table, orcplan_error *error)
+{
+    size_t best = 0;
+    const char *repeated = NULL;
+    for (const char *separator = separators; *separator; separator++) {
+        size_t position[CSV_MAX_COLUMNS];
+        bool unclosed;
+        if (!split_cells(table, *separator, &unclosed))
+            return FAIL_NO_MEMORY(error);
+        const size_t found = match_header(table, position, &repeated);
+        if (found > best) {
+            best = found;
+            table->separator = *separator;
+            table->header_cells = table->cells.count;
+            memcpy(table->position, position, sizeof position);
+        }
+    }
+    if (best && repeated)
+        return FAIL(error, ORCPLAN_ECORRUPT, "the header names the column \"%s\" twice", repeated);
+    return ORCPLAN_OK;
+}
+
+/* Rules such as +----+, and the row counts that SQL clients print last. */
+static bool is_decoration(span line)
+{
+    line = span_trim(line);
+    size_t drawn = 0;
+    while (drawn < line.size && strchr("+-=| ", line.data[drawn]))
+        drawn++;
+    if (drawn == line.size)
+        return true;
+    span_take(&line, "(");
+    int64_t rows;
+    if (!span_to_int64(span_next_word(&line), &rows))
+        return false;
+    const span word = span_next_word(&line);
+    return span_is(word, "rows") || span_is(word, "row") || span_is(word, "rows)") || span_is(word, "row)");
+}
+
+static orcplan_status visit_row(const csv_table *table, csv_row_visitor visit, void *context,
+                                orcplan_error *error)
+{
+    size_t filled = table->cells.count;
+    while (filled && table->cells.items[filled - 1].size == 0)
+        filled--;
+    size_t position[CSV_MAX_COLUMNS];
+    const char *repeated;
+    if (filled == 0 || (match_header(table, position, &repeated) &&
+                        memcmp(position, table->position, table->count * sizeof *position) == 0))
+        return ORCPLAN_OK; /* an empty row, or the header again where two files were joined */
+    if (filled > table->header_cells)
+        return FAIL(error, ORCPLAN_ECORRUPT,
+                    "the row has %zu cells but the header has %zu; put quotes round a value that holds '%c'",
+                    filled, table->header_cells, table->separator);
+    span cells[CSV_MAX_COLUMNS];
+    for (size_t i = 0; i < table->count; i++)
+        cells[i] = table->position[i] < filled ? table->cells.items[table->position[i]] : span_of("");
+    return visit(context, cells, error);
+}
+
+static orcplan_status append_line(csv_table *table, span line, orcplan_error *error)
+{
+    const size_t total = table->record.count + line.size + 1;
+    if (total > LINE_LIMIT_BYTES)
+        return FAIL(error, ORCPLAN_ECORRUPT, "a quote is never closed");
+    if (!ARRAY_RESERVE(&table->record, total) || !table->record.items)
+        return FAIL_NO_MEMORY(error);
+    memcpy(table->record.items + table->record.count, line.data, line.size);
+    table->record.items[total - 1] = '\n';
+    table->record.count = total;
+    return ORCPLAN_OK;
+}
+
+static orcplan_status read_rows(csv_table *table, line_reader *reader, csv_row_visitor visit, void *context,
+                                orcplan_error *error)
+{
+    bool unclosed = false;
+    for (span line; lines_next(reader, &line);) {
+        if (!unclosed) {
+            table->record.count = 0;
+            if (is_decoration(line))
+                continue;
+        }
+        TRY(append_line(table, line, error));
+        if (unclosed && !memchr(line.data, '"', line.size))
+            continue;
+        if (!table->separator) {
+            if (lines_number(reader) > MAX_TITLE_LINES)
+                break;
+            TRY(try_header(table, error));
+        } else if (!split_cells(table, table->separator, &unclosed)) {
+            return FAIL_NO_MEMORY(error);
+        } else if (!unclosed) {
+            TRY(visit_row(table, visit, context, error));
+        }
+    }
+    return unclosed ? FAIL(error, ORCPLAN_ECORRUPT, "a quote is never closed") : ORCPLAN_OK;
+}
+
+orcplan_status csv_read(const char *path, const char *const *names, size_t count, size_t required,
+                        csv_row_visitor visit, void *context, orcplan_error *error)
+{
+    line_reader *reader;
+    TRY(lines_open(&reader, path, LINES_STRICT, error));
+    csv_table table = { .names = names, .count = count, .required = required };
+    const orcplan_status status =
+        lines_close(reader, read_rows(&table, reader, visit, context, error), error);
+    ARRAY_FREE(&table.record);
+    ARRAY_FREE(&table.unquoted);
+    ARRAY_FREE(&table.cells);
+    if (status != ORCPLAN_OK || table.separator)
+        return status;
+    error_format(error, "\"%s\"", names[required - 1]);
+    for (size_t i = required - 1; i-- > 0;)
+        error_prefix(error, "\"%s\", ", names[i]);
+    error_prefix(error, "%s: found no header row that names the column%s ", path, required > 1 ? "s" : "");
+    return ORCPLAN_ECORRUPT;
+}
+
+/* Removes a thousands separator from the front of `text`, and returns it; NULL if there is none. */
+static const char *take_thousands_separator(span *text)
+{
+    static const char *const marks[] = {
+        ",", ".", " ", "'", "_", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x99"
+    };
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (span_take(text, marks[i]))
+            return marks[i];
+    return NULL;
+}
+
+static span take_digits(span *text)
+{
+    span digits = { text->data, 0 };
+    while (digits.size < text->size && ascii_is_digit(text->data[digits.size]))
+        digits.size++;
+    *text = span_skip(*text, digits.size);
+    return digits;
+}
+
+orcplan_status csv_whole_number(span cell, const char *column, int64_t *value, orcplan_error *error)
+{
+    span rest = cell;
+    const span lead = take_digits(&rest);
+    bool valid = span_to_int64(lead, value);
+    const char *grouping = NULL;
+    size_t groups = 0;
+    while (valid && rest.size) {
+        const char *mark = take_thousands_separator(&rest);
+        const span digits = take_digits(&rest);
+        int64_t part;
+        valid = mark && span_to_int64(digits, &part);
+        if (valid && digits.size == 3 && lead.size <= 3 && (!grouping || grouping == mark)) {
+            grouping = mark;
+            groups++;
+            valid =
+                !__builtin_mul_overflow(*value, 1000, value) && !__builtin_add_overflow(*value, part, value);
+        } else if (valid) {
+            valid = part == 0 && rest.size == 0 && mark != grouping && (*mark == '.' || *mark == ',');
+        }
+    }
+    if (valid && groups == 1 && *grouping == '.' && cell.size == lead.size + 4)
+        return FAIL(error, ORCPLAN_ECORRUPT,
+                    "%s \"%.*s\" could be a fraction or have a thousands separator; write plain digits",
+                    column, SPAN_ARGS(cell));
+    if (!valid)
+        return FAIL(error, ORCPLAN_ECORRUPT,
+                    "%s \"%.*s\" is not a whole number from 0 to 2^63 - 1; write all its digits, with no "
+                    "unit or exponent",
+                    column, (int)MIN(cell.size, 80), cell.data);
+    return ORCPLAN_OK;
+}

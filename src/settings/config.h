@@ -1,0 +1,56 @@
+/* Settings as the planners use them: parsed, checked, and cheap to copy and vary. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "settings/profile.h"
+
+typedef enum { ENGINE_TEZ, ENGINE_MR } engine_kind;
+typedef enum { STRATEGY_HYBRID, STRATEGY_BI, STRATEGY_ETL } split_strategy;
+typedef enum { INPUT_FORMAT_HIVE, INPUT_FORMAT_COMBINE, INPUT_FORMAT_BUCKETIZED } hive_input_format;
+typedef enum { FETCH_NONE, FETCH_MINIMAL, FETCH_MORE } fetch_conversion;
+
+/* tez.grouping.* */
+typedef struct {
+    int64_t min_size, max_size;
+    int32_t split_count;
+    float waves, rack_reduction;
+    bool by_length, by_count, node_local_only, repeatable;
+} grouping_config;
+
+enum { ASSUMED_SLOTS = 100 };
+
+typedef struct {
+    const hive_profile *profile;
+    engine_kind engine;
+    int32_t slots;
+    bool slots_assumed;
+
+    hive_input_format tez_input_format, mr_input_format;
+    bool splits_in_am;
+    int32_t job_maps;
+    grouping_config grouping;
+
+    split_strategy strategy;
+    int64_t split_min, split_max, split_min_per_node, split_min_per_rack;
+    bool recursive, partitions_apart, mm_allow_originals;
+
+    int64_t dfs_block_size, local_block_size, s3a_block_size, blob_split_size;
+    bool dfs_block_size_has_suffix;
+    const char *blob_schemes; /* comma-separated; borrowed from the settings */
+
+    bool index_filter, ppd, ppd_storage;
+    bool schema_evolution, force_positional, case_sensitive;
+    fetch_conversion fetch;
+    int64_t fetch_threshold;
+    bool answers_from_statistics;
+
+    /* These turn on things that are not modelled, and only cause a warning. */
+    bool llap_mode, llap_consistent_splits, bucket_pruning, compactor_grouping;
+} plan_config;
+
+static inline const char *engine_name(engine_kind engine)
+{
+    return engine == ENGINE_TEZ ? "tez" : "mr";
+}

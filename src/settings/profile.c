@@ -1,0 +1,76 @@
+#include "settings/profile.h"
+
+#include "base/util.h"
+
+static const hive_profile profiles[] = {
+    {
+        .name = "2.3",
+        .release = "2.3.10",
+        .tez_release = "0.8.4",
+        .always_descends = true,
+        .empty_files = EMPTY_FILES_COUNT_IN_SUBDIRECTORIES,
+        .splits_stripeless_file = true,
+        .fetch_threshold = "1073741824",
+    },
+    {
+        .name = "3.1",
+        .release = "3.1.3",
+        .tez_release = "0.9.1",
+        .always_descends = true,
+        .empty_files = EMPTY_FILES_DO_NOT_COUNT,
+        .checks_writer = true,
+        .has_case_setting = true,
+        .llap_consistent_splits = true,
+        .fetch_threshold = "1073741824",
+    },
+    {
+        .name = "4.1",
+        .release = "4.1.0",
+        .tez_release = "0.10.5",
+        .empty_files = EMPTY_FILES_COUNT,
+        .reads_zstd = true,
+        .reads_brotli = true,
+        .checks_writer = true,
+        .cuts_blobs = true,
+        .weighs_containers = true,
+        .has_case_setting = true,
+        .truncates_waves = true,
+        .reads_size_suffix = true,
+        .logs_bounds_together = true,
+        .index_filter = true,
+        .llap_consistent_splits = true,
+        .fetch_threshold = "209715200",
+    },
+};
+
+/* A bare major version keeps its meaning when profiles are added. */
+static const struct {
+    const char *major, *name;
+} aliases[] = { { "2", "2.3" }, { "3", "3.1" }, { "4", "4.1" } };
+
+const hive_profile *profile_default(void)
+{
+    const hive_profile *profile = NULL;
+    profile_find(span_of("4.1"), &profile, NULL);
+    return profile;
+}
+
+orcplan_status profile_find(span version, const hive_profile **out, orcplan_error *error)
+{
+    version = span_trim(version);
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (span_is(version, aliases[i].major))
+            version = span_of(aliases[i].name);
+    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
+        span rest = version;
+        if (span_take(&rest, profiles[i].name) && (rest.size == 0 || rest.data[0] == '.')) {
+            *out = &profiles[i];
+            return ORCPLAN_OK;
+        }
+    }
+    error_format(error, "%s", profiles[COUNT_OF(profiles) - 1].name);
+    for (size_t i = COUNT_OF(profiles) - 1; i-- > 0;)
+        error_prefix(error, "%s, ", profiles[i].name);
+    error_prefix(error, "there is no profile for Hive %.*s; the profiles are ", SPAN_ARGS(version));
+    return ORCPLAN_EINVAL;
+}

@@ -1,0 +1,38 @@
+/* The values that a user gave for our keys, and where each came from. Keys that are not ours are dropped. */
+#pragma once
+
+#include "base/notes.h"
+#include "settings/keys.h"
+
+typedef struct {
+    const char *text;   /* NULL if not given */
+    const char *origin; /* "--set", "hive-site.xml:12" */
+} setting_value;
+
+/* A zeroed struct means the default profile with its stock values, and slots not given. */
+typedef struct {
+    const hive_profile *profile; /* NULL for the default */
+    bool has_slots;
+    int32_t slots;
+    setting_value values[KEY_COUNT];
+    ARRAY(const char *) files; /* those loaded, in order */
+    notes warnings;
+    arena memory;
+} settings;
+
+/* A later value replaces an earlier one. Copies its arguments. */
+orcplan_status settings_set(settings *given, span key, span value, const char *origin, orcplan_error *error);
+/* Loads a file or a folder of site files, in any of the forms in which people hold settings. */
+orcplan_status settings_load(settings *given, const char *path, orcplan_error *error);
+/* Lays `stronger` over `given`: its values, files and warnings, and its profile and slots if it has them. */
+orcplan_status settings_overlay(settings *given, const settings *stronger, orcplan_error *error);
+/* The value in force; the origin of a stock value is "default". */
+setting_value settings_get(const settings *given, setting_key key);
+/* Fails, naming the key and its origin, on a value that Hive would reject. `config` borrows from `given`. */
+orcplan_status settings_resolve(const settings *given, plan_config *config, orcplan_error *error);
+/* Adds a line for each given setting that people expect to matter but that is not in `used`, saying why. */
+void settings_explain_unused(const settings *given, const plan_config *config, key_set used, notes *warnings);
+/* A value of the keys that say how to reach a storage (fs.defaultFS, dfs.namenode.*, fs.s3a.*), or NULL.
+ * These may be secrets: never print or store one. */
+const char *settings_connection_value(const settings *given, const char *key);
+void settings_free(settings *given);

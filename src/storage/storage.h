@@ -1,0 +1,104 @@
+/*
+ * Where files live. A storage lists directories, says where blocks are, and reads byte ranges; it knows
+ * nothing of Hive or ORC. Calls take batches, so that each backend can keep as many requests in flight as
+ * suits it. Any number of threads may use one storage at once.
+ */
+#pragma once
+
+#include "facts/table.h"
+#include "settings/settings.h"
+
+/* The codes of `problems` that a storage can cause. */
+#define PROBLEM_GONE "gone"
+#define PROBLEM_DENIED "denied"
+#define PROBLEM_UNREADABLE "unreadable"
+#define PROBLEM_CHANGED "changed"
+
+typedef enum { ENTRY_FILE, ENTRY_DIRECTORY, ENTRY_BROKEN } entry_kind;
+
+typedef struct {
+    const char *name;
+    entry_kind kind;
+    int64_t length, block_size, modified_ms; /* block_size is 0 if a setting decides */
+    uint64_t identity;                       /* of a directory that links can lead back to; else 0 */
+    const char *problem;                     /* of a broken entry: its code... */
+    const char *cause;                       /* ...and a message */
+} storage_entry;
+
+typedef struct {
+    const char *path;
+    /* In name order, without the names that Hadoop hides (those starting with '_' or '.'). */
+    storage_entry *entries;
+    size_t count;
+    const char *problem, *cause; /* set, with no entries, unless the whole directory was listed */
+} storage_listing;
+
+typedef struct {
+    const char *path;
+    int64_t offset;
+    size_t size;
+    uint8_t *buffer;
+    const char *problem; /* NULL if all `size` bytes arrived; else a code, and `cause` says more */
+    char cause[200];
+    int fd; /* the backend's */
+} storage_read;
+
+/* One worker's queue of reads. */
+typedef struct storage_reader storage_reader;
+struct storage_reader {
+    size_t depth; /* how many reads may be in flight */
+    /* A read that fails does so through `wait`, in its own `problem`. Only a broken backend fails a call. */
+    orcplan_status (*submit)(storage_reader *self, storage_read *read, orcplan_error *error);
+    /* Hands back any one finished read. At least one must be in flight. */
+    orcplan_status (*wait)(storage_reader *self, storage_read **done, orcplan_error *error);
+    /* Abandons what is in flight; no buffer is touched afterwards. */
+    void (*close)(storage_reader *self);
+};
+
+typedef struct storage storage;
+typedef struct {
+    /* Fails with ORCPLAN_ENOENT if there is nothing at `path`. Leaves the entry's name unset. */
+    orcplan_status (*stat)(storage *self, const char *path, storage_entry *entry, orcplan_error *error);
+    /* Fills each listing from its `path`, allocating from `memory`. */
+    orcplan_status (*list)(storage *self, storage_listing *listings, size_t count, int threads, arena *memory,
+                           orcplan_error *error);
+    /* Gives blocks to the table's files that are PLACED_NOWHERE. NULL if the storage has none to give. */
+    orcplan_status (*locate)(storage *self, table_facts *table, orcplan_error *error);
+    /* `workers` readers will share the process's descriptors. NULL if the storage has no contents to read. */
+    orcplan_status (*open_reader)(storage *self, int workers, storage_reader **out, orcplan_error *error);
+    void (*close)(storage *self);
+} storage_ops;
+
+struct storage {
+    const storage_ops *ops;
+    const char *origin;       /* as in table_facts */
+    placement_kind placement; /* of a file that has only been listed */
+    int max_workers;          /* how many readers it can serve at once */
+    const char *engine;       /* how it reads, for timings: "io_uring", "pread"... */
+    const char *notice;       /* something to tell the user once, on stderr; or NULL */
+};
+
+typedef enum { IO_AUTO, IO_URING, IO_PREAD } io_engine;
+
+typedef struct {
+    io_engine io;
+    const settings *settings; /* for connection keys; must outlive the storage */
+} storage_options;
+
+/* A LOCATION taken apart: "hdfs://ns1/w/t" is "hdfs://ns1" and "/w/t". A local one has an empty origin. */
+typedef struct {
+    const char *origin, *path;
+} storage_location;
+
+orcplan_status location_parse(const char *text, const storage_options *options, arena *memory,
+                              storage_location *out, orcplan_error *error);
+/* Opens the backend that serves `origin`. */
+orcplan_status storage_open(storage **out, const char *origin, const storage_options *options,
+                            orcplan_error *error);
+/* Accepts NULL. */
+void storage_close(storage *store);
+
+static inline bool name_is_hidden(const char *name)
+{
+    return name[0] == '_' || name[0] == '.';
+}
