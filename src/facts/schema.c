@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/util.h"
-
 const char *type_kind_name(type_kind kind)
 {
     static const char *const names[TYPE_KIND_COUNT] = { "boolean",
@@ -37,7 +35,7 @@ static uint32_t find_row(const schema *tree)
 {
     static const char *const wrapper[] = { "operation", "originalTransaction", "bucket",
                                            "rowId",     "currentTransaction",  "row" };
-    const uint32_t row = COUNT_OF(wrapper);
+    const uint32_t row = TRANSACTIONAL_ROW_ID;
     if (tree->type_count <= row || tree->types[0].kind != TYPE_STRUCT ||
         tree->types[row].kind != TYPE_STRUCT || tree->types[row].end != tree->type_count)
         return 0;

@@ -31,6 +31,7 @@ typedef enum {
 } type_kind;
 
 enum { SCHEMA_MAX_TYPES = 100000, SCHEMA_MAX_DEPTH = 200 };
+enum { TRANSACTIONAL_ROW_ID = 6 }; /* the type id of "row", after the root and five bookkeeping columns */
 
 typedef struct {
     type_kind kind;

@@ -35,3 +35,11 @@ typedef struct {
     bool is_utc;        /* timestamps: false if only the writer's local time was recorded */
     bool may_have_null; /* true if not recorded */
 } column_statistics;
+
+/* The same, with what only people want to see. */
+typedef struct {
+    column_statistics range;
+    statistic sum; /* for strings and binaries, their total length */
+    bool has_sum;
+    int64_t bytes_on_disk; /* -1 if not recorded */
+} column_summary;

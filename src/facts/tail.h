@@ -34,6 +34,25 @@ typedef struct {
     int64_t container_values; /* how many structs, arrays, maps and unions it holds; newer ORC weighs them */
 } column_weight;
 
+/* What a tail says beyond what planning needs, for people to look at. */
+typedef struct {
+    const char *format_version; /* "0.12" */
+    const char *software;       /* NULL if not recorded */
+    int64_t compression_block_size, row_index_stride, tail_length;
+    bool is_encrypted;
+    const struct stripe_description {
+        int64_t index_length, data_length, footer_length, rows;
+        const column_summary *statistics; /* by type id, if stripe statistics were asked for */
+        uint32_t statistics_count;
+    } * stripes;
+    const column_summary *statistics; /* by type id: `types_with_statistics` of them */
+    const struct user_metadata {
+        span name;
+        int64_t size;
+    } * user_metadata;
+    size_t user_metadata_count;
+} tail_description;
+
 typedef struct {
     const schema *schema;        /* shared between files */
     const stripe_facts *stripes; /* in rising order, not overlapping */
@@ -54,11 +73,14 @@ typedef struct {
     /* By column of the schema, then by stripe. NULL unless asked for, and so is each column's entry. */
     const column_statistics *const *stripe_statistics;
     uint32_t stripes_with_statistics; /* the length of each entry: later stripes have none */
+
+    const tail_description *description; /* NULL unless asked for */
 } tail_facts;
 
 /* What to keep of a tail besides its stripes and total weight. */
 typedef struct {
     bool column_weights;
+    bool description, describe_stripes;
     /* Stripe statistics are read only if this is set, and kept for the columns that it accepts. Any thread
      * may call it. */
     bool (*wants_statistics)(const void *context, const schema *file_schema, uint32_t column);

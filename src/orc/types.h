@@ -1,0 +1,19 @@
+/* A footer's types as a schema. A table's files mostly share theirs, so each distinct list is unpacked once.
+ */
+#pragma once
+
+#include "base/names.h"
+#include "facts/schema.h"
+#include "orc/unpack.h"
+
+/* A zeroed cache is empty. */
+typedef struct {
+    name_set encodings;
+    ARRAY(const schema *) schemas; /* by id in `encodings`; NULL where the types were invalid */
+    ARRAY(char) key;
+} schema_cache;
+
+/* New schemas are allocated from `keep`, which must outlive the cache's use. */
+orcplan_status schema_of_footer(schema_cache *cache, const Orc__Footer *footer, unpacker *scratch,
+                                arena *keep, const schema **out, orcplan_error *error);
+void schema_cache_free(schema_cache *cache);

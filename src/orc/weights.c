@@ -1,0 +1,89 @@
+#include "orc/weights.h"
+
+#include "base/java.h"
+#include "base/util.h"
+#include "orc/limits.h"
+#include "orc/totals.h"
+
+enum { STRING_OVERHEAD = 84, MAX_VALUE_BYTES = 112 };
+
+static const uint8_t bytes_per_value[TYPE_KIND_COUNT] = {
+    [TYPE_BOOLEAN] = 4,
+    [TYPE_TINYINT] = 4,
+    [TYPE_SMALLINT] = 4,
+    [TYPE_INT] = 4,
+    [TYPE_FLOAT] = 4,
+    [TYPE_BIGINT] = 8,
+    [TYPE_DOUBLE] = 8,
+    [TYPE_TIMESTAMP] = 40,
+    [TYPE_TIMESTAMP_INSTANT] = 40,
+    [TYPE_DATE] = 56,
+    [TYPE_DECIMAL] = MAX_VALUE_BYTES,
+};
+
+static bool is_plausible(int64_t size)
+{
+    return size >= -ORC_MAX_WEIGHT && size <= ORC_MAX_WEIGHT;
+}
+
+static int64_t leaf_bytes(type_kind kind, const column_totals *totals)
+{
+    if (kind == TYPE_BINARY)
+        return totals->binary_bytes;
+    if (kind != TYPE_STRING && kind != TYPE_CHAR && kind != TYPE_VARCHAR)
+        return totals->values * bytes_per_value[kind];
+    const int64_t values = MAX(totals->values, 1);
+    /* Java holds the average length, and that plus the overhead, in 32 bits. */
+    return java_multiply(values, (int32_t)(uint32_t)(totals->string_bytes / values + STRING_OVERHEAD));
+}
+
+/* Adds the types from `first` up to `end`. Those that the footer has no statistics for weigh nothing. */
+static orcplan_status weigh_types(const Orc__Footer *footer, const schema *tree, uint32_t first, uint32_t end,
+                                  column_weight *weight, orcplan_error *error)
+{
+    for (uint32_t id = first; id < end && id < footer->n_statistics; id++) {
+        column_totals totals;
+        if (!read_column_totals(span_of_bytes(footer->statistics[id]), &totals))
+            return FAIL(error, ORCPLAN_ECORRUPT, "the statistics of column %u are not a valid message", id);
+        const type_kind kind = tree->types[id].kind;
+        const bool in_range = totals.values >= 0 && is_plausible(totals.values) &&
+                              is_plausible(totals.string_bytes) && is_plausible(totals.binary_bytes);
+        if (in_range && type_is_container(kind))
+            weight->container_values += totals.values;
+        else if (in_range)
+            weight->leaf_bytes = java_add(weight->leaf_bytes, leaf_bytes(kind, &totals));
+        if (!in_range || !is_plausible(weight->leaf_bytes) || !is_plausible(weight->container_values))
+            return FAIL(error, ORCPLAN_ECORRUPT, "the statistics of column %u claim an impossible size", id);
+    }
+    return ORCPLAN_OK;
+}
+
+orcplan_status weigh_columns(const Orc__Footer *footer, bool by_column, arena *keep, tail_facts *tail,
+                             orcplan_error *error)
+{
+    const schema *tree = tail->schema;
+    int64_t *leaves = NULL, *containers = NULL;
+    if (by_column) {
+        leaves = ARENA_NEW(keep, int64_t, (size_t)tree->column_count * (tree->has_nested ? 2 : 1));
+        if (!leaves)
+            return FAIL_NO_MEMORY(error);
+        containers = tree->has_nested ? leaves + tree->column_count : NULL;
+    }
+    column_weight total = { 0 }, bookkeeping = { 0 };
+    for (uint32_t column = 0; column < tree->column_count; column++) {
+        const uint32_t id = tree->columns[column];
+        const column_weight before = total;
+        TRY(weigh_types(footer, tree, id, tree->types[id].end, &total, error));
+        if (leaves)
+            leaves[column] = total.leaf_bytes - before.leaf_bytes;
+        if (containers)
+            containers[column] = total.container_values - before.container_values;
+    }
+    if (tree->is_transactional)
+        TRY(weigh_types(footer, tree, 1, TRANSACTIONAL_ROW_ID, &bookkeeping, error));
+    tail->total_weight = total;
+    tail->bookkeeping_bytes = bookkeeping.leaf_bytes;
+    tail->leaf_bytes = leaves;
+    tail->container_values = containers;
+    return ORCPLAN_OK;
+}
