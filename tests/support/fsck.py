@@ -23,7 +23,10 @@ class Block:
 
 def cut_blocks(length, block_size, choose_hosts):
     """Returns a file's blocks, calling `choose_hosts()` for the replicas of each."""
-    return [Block(min(block_size, length - start), tuple(choose_hosts())) for start in range(0, length, block_size)]
+    return [
+        Block(min(block_size, length - start), tuple(choose_hosts()))
+        for start in range(0, length, block_size)
+    ]
 
 
 def _replica(host, racks):
@@ -42,7 +45,9 @@ def fsck_report(files, *, racks=True, hadoop=3):
     for path, blocks in files.items():
         replication = max((len(block.hosts) for block in blocks), default=3)
         layout = f"replicated: replication={replication}, " if hadoop >= 3 else ""
-        lines.append(f"{path} {sum(block.length for block in blocks)} bytes, {layout}{len(blocks)} block(s):  OK")
+        lines.append(
+            f"{path} {sum(block.length for block in blocks)} bytes, {layout}{len(blocks)} block(s):  OK"
+        )
         for index, block in enumerate(blocks):
             number += 1
             name = f"BP-1-127.0.0.1-1500000000000:blk_{1073740824 + number}_{number}"
@@ -50,7 +55,13 @@ def fsck_report(files, *, racks=True, hadoop=3):
             replicas = ", ".join(_replica(host, racks) for host in block.hosts)
             lines.append(f"{index}. {name} len={block.length} {count} [{replicas}]")
         lines.append("")
-    lines += ["Status: HEALTHY", f" Total files:\t{len(files)}", "", "The filesystem under path '/' is HEALTHY", ""]
+    lines += [
+        "Status: HEALTHY",
+        f" Total files:\t{len(files)}",
+        "",
+        "The filesystem under path '/' is HEALTHY",
+        "",
+    ]
     return "\n".join(lines)
 
 
@@ -61,4 +72,6 @@ def hosts_file(hosts):
 
 def topology_table(hosts):
     """Returns Hadoop's `host rack` table, by name and by address."""
-    return "".join(f"{key} {host.rack}\n" for host in hosts for key in dict.fromkeys((host.name, host.address)))
+    return "".join(
+        f"{key} {host.rack}\n" for host in hosts for key in dict.fromkeys((host.name, host.address))
+    )

@@ -15,9 +15,9 @@ from pathlib import Path
 
 MAGIC = b"ORC"
 KINDS = (
-    "boolean tinyint smallint int bigint float double string binary timestamp "
-    "array map struct uniontype decimal date varchar char timestamp_instant"
-).split()
+    *("boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "string", "binary", "timestamp"),
+    *("array", "map", "struct", "uniontype", "decimal", "date", "varchar", "char", "timestamp_instant"),
+)
 CODECS = {"NONE": 0, "ZLIB": 1}
 INTEGERS = ("tinyint", "smallint", "int", "bigint")
 STRINGS = ("string", "varchar", "char")
@@ -216,9 +216,12 @@ def orc_tail(
     footer += _unsigned(8, 10000) + _unsigned(9, writer)
 
     metadata, footer = (
-        _compress(section, compression, compression_block_size, compression_level) for section in (metadata, footer)
+        _compress(section, compression, compression_block_size, compression_level)
+        for section in (metadata, footer)
     )
-    postscript = _unsigned(1, len(footer)) + _unsigned(2, CODECS[compression]) + _unsigned(3, compression_block_size)
+    postscript = (
+        _unsigned(1, len(footer)) + _unsigned(2, CODECS[compression]) + _unsigned(3, compression_block_size)
+    )
     postscript += _packed(4, [0, 12]) + _unsigned(5, len(metadata)) + _unsigned(6, writer_version)
     postscript += _bytes(8000, MAGIC)
     return end, metadata + footer + postscript + bytes([len(postscript)])

@@ -1,0 +1,1 @@
+"""Compares orcplan with the released Hive, Tez and Hadoop planners. See README.md."""

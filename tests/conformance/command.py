@@ -1,0 +1,156 @@
+"""Compares orcplan with the released Hive, Tez and Hadoop jars on seeded cases."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import shlex
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from conformance import branches, outcome
+from conformance.case import Workspace
+from conformance.family import all_families, replay_command
+from conformance.jvm import PROFILES, HarnessError, Judge
+
+
+def parse_options(families):
+    parser = argparse.ArgumentParser(prog="tests/conformance/run", description=__doc__)
+    parser.add_argument("--profile", action="append", choices=PROFILES, help="repeats; all unless given")
+    parser.add_argument("--family", action="append", choices=families, help="repeats; all unless given")
+    parser.add_argument(
+        "--count", type=int, help="cases a family and profile; the family's own number unless given"
+    )
+    parser.add_argument("--seed", type=int, help="the first seed; without --count, the only one")
+    parser.add_argument(
+        "--record", action="store_true", help="write Hive's answers to recorded/; orcplan is not run"
+    )
+    parser.add_argument(
+        "--keep", action="store_true", help="keep each case's files and both answers, and say where"
+    )
+    return parser.parse_args()
+
+
+def seeds(family, options):
+    first = options.seed or 0
+    if options.count is not None:
+        return range(first, first + options.count)
+    if options.seed is not None:
+        return [first]
+    return range(family.recorded_count if options.record else family.count)
+
+
+class Batch:
+    """The cases of one profile, and the tally of what happened in them."""
+
+    def __init__(self, judge, options):
+        self.judge = judge
+        self.profile = judge.profile
+        self.options = options
+        self.tally = Counter()
+        self.cases = 0
+        self.failures = 0
+
+    def run(self, family):
+        taken = Counter()
+        digests = {}
+        failures_before = self.failures
+        chosen = seeds(family, self.options)
+        if not chosen:
+            return
+        for seed in chosen:
+            directory = Path(tempfile.mkdtemp(prefix="orcplan-case-")).resolve()
+            try:
+                digests[seed] = self._run_case(family, seed, directory, taken)
+            finally:
+                if not self.options.keep:
+                    shutil.rmtree(directory)
+        result = "recorded" if self.options.record else f"{self.failures - failures_before} mismatches"
+        print(f"Hive {self.profile} {family.name}: {len(digests)} cases, {result}")
+        self.cases += len(digests)
+        self.tally += taken
+        if self.options.record:
+            family.record(self.profile, digests)
+        elif len(digests) >= family.count:
+            self._require_branches(family, taken)
+
+    def _run_case(self, family, seed, directory, taken):
+        case = family.case(seed, Workspace(directory, self.profile, self.judge))
+        answer = self.judge.ask(case.request())
+        expected = outcome.of_hive(answer, directory)
+        taken.update(branches.taken(answer) | family.own_branches(case, answer))
+        if case.relax and (relaxed := case.relax(expected)):
+            taken[f"left to chance by Java: {relaxed}"] += 1
+        if self.options.keep:
+            (directory / "hive.json").write_text(
+                json.dumps({"request": case.request(), **answer}, default=str)
+            )
+            print(f"Hive's answer is in {directory / 'hive.json'}; orcplan's comes from")
+            print("   ", outcome.ORCPLAN, shlex.join(case.arguments(self.profile)), "--detail --format json")
+        if not self.options.record:
+            actual, plan = outcome.of_orcplan(case, self.profile, directory)
+            if case.relax:
+                case.relax(actual)
+            taken[f"orcplan's accuracy: {plan.get('accuracy', 'settings rejected')}"] += 1
+            self._compare(family, seed, expected, actual, answer)
+        return outcome.digest(expected)
+
+    def _compare(self, family, seed, expected, actual, answer):
+        difference = outcome.first_difference(expected, actual)
+        recorded = family.recorded().get((self.profile, seed))
+        if not difference and recorded not in (None, outcome.digest(expected)):
+            difference = "the recorded answer is no longer Hive's"
+        if difference:
+            self.failures += 1
+            print(f"MISMATCH Hive {self.profile} {family.name} seed {seed}: {difference}")
+            if "error" in answer:
+                print(f"    Hive's error: {answer['error'][:300]}")
+            print(f"    replay: {replay_command(family, self.profile, seed)}")
+
+    def _require_branches(self, family, taken):
+        for name in family.required_branches:
+            if not taken[name]:
+                self.failures += 1
+                print(f"NOT REACHED by {family.name} on Hive {self.profile}: {name}")
+
+
+def print_tally(batches):
+    names = sorted({name for batch in batches for name in batch.tally})
+    rows = [("Hive", [batch.profile for batch in batches]), ("cases", [batch.cases for batch in batches])]
+    rows += [(name, [batch.tally[name] for batch in batches]) for name in names]
+    rows.append(("failures", [batch.failures for batch in batches]))
+    width = max(len(name) for name, _ in rows)
+    print()
+    for name, cells in rows:
+        print(name.ljust(width), *(f"{cell:>6}" for cell in cells))
+
+
+def main():
+    sys.stdout.reconfigure(line_buffering=True)
+    families = all_families()
+    options = parse_options(families)
+    if not options.record and not outcome.ORCPLAN.exists():
+        sys.exit(f"{outcome.ORCPLAN} does not exist: build it, or set ORCPLAN")
+    batches = []
+    for profile in options.profile or PROFILES:
+        chosen = [families[name] for name in options.family or families if profile in families[name].profiles]
+        if not chosen:
+            continue
+        try:
+            with Judge(profile) as judge:
+                batches.append(Batch(judge, options))
+                for family in chosen:
+                    batches[-1].run(family)
+        except HarnessError as error:
+            sys.exit(f"The harness failed: {error}")
+    if not any(batch.cases for batch in batches):
+        sys.exit("No case was run")
+    print_tally(batches)
+    return int(any(batch.failures for batch in batches))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

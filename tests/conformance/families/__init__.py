@@ -1,0 +1,1 @@
+"""One module a family of cases; each is found by being here."""

@@ -1,0 +1,98 @@
+package orcplan.judge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.BlockLocation;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.io.Text;
+
+/**
+ * Local files, listed in name order as HDFS lists them, with the blocks of the current placement. A
+ * file that the placement leaves out has the local file system's own location and block size.
+ */
+public final class PlacedFileSystem extends RawLocalFileSystem {
+  private URI uri;
+
+  /** Serves placed:///, or another scheme for a test that needs Hive to see its name. */
+  static void register(Configuration conf, String scheme) {
+    conf.set("fs." + scheme + ".impl", PlacedFileSystem.class.getName());
+    conf.setBoolean("fs." + scheme + ".impl.disable.cache", true);
+  }
+
+  @Override
+  public void initialize(URI name, Configuration conf) throws IOException {
+    super.initialize(name, conf);
+    uri = name.resolve("/");
+  }
+
+  @Override
+  public URI getUri() {
+    return uri == null ? super.getUri() : uri;
+  }
+
+  @Override
+  public String getScheme() {
+    return getUri().getScheme();
+  }
+
+  @Override
+  public FileStatus getFileStatus(Path path) throws IOException {
+    File file = pathToFile(path);
+    if (!file.exists()) {
+      throw new FileNotFoundException("File " + path + " does not exist");
+    }
+    long length = file.isDirectory() ? 0 : file.length();
+    return new FileStatus(
+        length, file.isDirectory(), 1, blockSize(path), file.lastModified(), makeQualified(path));
+  }
+
+  /** A report shows the block size only of a file of several blocks. */
+  private long blockSize(Path path) {
+    List<BlockLocation> blocks = blocks(path);
+    if (blocks == null) {
+      return getDefaultBlockSize(path);
+    }
+    long first = blocks.isEmpty() ? 0 : blocks.get(0).getLength();
+    long configured = getConf().getLongBytes("dfs.blocksize", 128L << 20);
+    return blocks.size() > 1 ? first : Math.max(first, configured);
+  }
+
+  @Override
+  public FileStatus[] listStatus(Path path) throws IOException {
+    FileStatus[] statuses = super.listStatus(path);
+    Arrays.sort(
+        statuses, Comparator.comparing(s -> new Text(s.getPath().getName().getBytes(UTF_8))));
+    return statuses;
+  }
+
+  @Override
+  public BlockLocation[] getFileBlockLocations(FileStatus file, long start, long length)
+      throws IOException {
+    List<BlockLocation> blocks = blocks(file.getPath());
+    if (blocks == null) {
+      return super.getFileBlockLocations(file, start, length);
+    }
+    return blocks.stream()
+        .filter(b -> b.getOffset() < start + length && start < b.getOffset() + b.getLength())
+        .toArray(BlockLocation[]::new);
+  }
+
+  private static List<BlockLocation> blocks(Path path) {
+    return Placement.current.blocks(path.toUri().getPath());
+  }
+
+  /** Without Hadoop's native library this would start a chmod process for every scratch file. */
+  @Override
+  public void setPermission(Path path, FsPermission permission) {}
+}

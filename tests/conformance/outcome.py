@@ -1,0 +1,98 @@
+"""Puts Hive's answer and orcplan's into one form, so that agreeing means being equal."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import subprocess
+from itertools import zip_longest
+from pathlib import Path
+
+ORCPLAN = Path(os.environ.get("ORCPLAN") or Path(__file__).resolve().parents[2] / "build/orcplan").resolve()
+
+# Hive refuses the scan, and orcplan says so or rejects the settings.
+FAILS = {"fails": True}
+
+# Lines of the same loggers that are not about the count.
+OTHER_LINES = re.compile(
+    "SplitLocationProvider|GenerateConsistentSplits|Finished creating events|Split strategy"
+)
+LOG_PREFIX = re.compile(r"^.*\|[\w.]+\|: ")
+
+
+def _outcome(plan, log, directory):
+    def relative(path):
+        return path.partition(f"{directory}/")[2] or path
+
+    return {
+        "splits": [
+            {
+                "path": relative(split["path"]),
+                **{key: split[key] for key in ("offset", "length", "weight", "hosts")},
+            }
+            for split in plan["splits"]
+        ],
+        # The hosts of a group that spans a rack are a set, which Java keeps in hash order.
+        "groups": [
+            {"splits": group["splits"], "hosts": sorted(group["hosts"]), "rack": group["rack"]}
+            for group in plan["groups"]
+        ],
+        "log": log,
+    }
+
+
+def of_hive(answer, directory):
+    if "error" in answer:
+        return dict(FAILS)
+    return _outcome(answer, [line for line in answer["log"] if not OTHER_LINES.match(line)], directory)
+
+
+def run_orcplan(arguments):
+    return subprocess.run(
+        [ORCPLAN, *arguments], capture_output=True, encoding="utf-8", timeout=120, check=False
+    )
+
+
+def of_orcplan(case, profile, directory):
+    """Returns the outcome and the plan that it came from, which is empty if orcplan printed none."""
+    arguments = case.arguments(profile)
+    result = run_orcplan([*arguments, "--detail", "--format", "json"])
+    if result.returncode == 2 and any(key in result.stderr for key in case.settings):
+        return dict(FAILS), {}
+    if result.returncode not in (0, 3):
+        return {"orcplan": f"exit status {result.returncode}: {result.stderr.strip()}"}, {}
+    plan = json.loads(result.stdout)
+    if plan["accuracy"] == "hive_fails":
+        return dict(FAILS), plan
+    if (plan["physical_splits"], plan["mappers"]) != (len(plan["splits"]), len(plan["groups"])):
+        return {"orcplan": "its counts are not those of its lists"}, plan
+    if plan["accuracy"] == "range" and not plan["mappers_min"] <= plan["mappers"] <= plan["mappers_max"]:
+        return {"orcplan": "its count is outside its range"}, plan
+    log = run_orcplan([*arguments, "--format", "log"]).stdout.splitlines()
+    return _outcome(plan, [LOG_PREFIX.sub("", line) for line in log], directory), plan
+
+
+def digest(outcome):
+    """Returns the mapper count and a hash of everything else."""
+    count = len(outcome["groups"]) if "groups" in outcome else "fails"
+    return f"{count} {hashlib.sha256(json.dumps(outcome, sort_keys=True).encode()).hexdigest()[:16]}"
+
+
+def first_difference(hive, orcplan):
+    """Returns where two outcomes part, in words, or None."""
+    if hive == orcplan:
+        return None
+    if hive.keys() != orcplan.keys():
+        hive_says, orcplan_says = (
+            f"{len(o['groups'])} mappers" if "groups" in o else o for o in (hive, orcplan)
+        )
+        return f"Hive: {hive_says}; orcplan: {orcplan_says}"
+    part = next(part for part in ("splits", "log", "groups") if hive[part] != orcplan[part])
+    pairs = enumerate(zip_longest(hive[part], orcplan[part]))
+    index, (expected, actual) = next((index, pair) for index, pair in pairs if pair[0] != pair[1])
+    return (
+        f"{part}[{index}], of {len(hive[part])} from Hive and {len(orcplan[part])} from orcplan\n"
+        f"    Hive:    {expected}\n    orcplan: {actual}"
+    )
