@@ -74,7 +74,7 @@ class Case:
             "schema": self.schema,
             **_format_classes(self.stored_as),
             "columns": self.columns,
-            "settings": {key: _text(value) for key, value in self.settings.items()},
+            "settings": setting_texts(self.settings),
             "slots": self.slots,
             "engine": self.engine,
             **self.placement,
@@ -98,8 +98,7 @@ class Case:
             arguments += ["--stored-as", self.stored_as]
         if self.columns is not None:
             arguments += ["--columns", ",".join(self.columns)]
-        for key, value in self.settings.items():
-            arguments += ["--set", f"{key}={_text(value)}"]
+        arguments += set_options(self.settings)
         for option, path in self.placement.items():
             arguments += [f"--{option}", path]
         return [str(argument) for argument in (*arguments, *self.extra_arguments)]
@@ -109,5 +108,11 @@ def _format_classes(stored_as):
     return dict(zip(("input_format", "serde"), FORMATS[stored_as]))
 
 
-def _text(value):
-    return str(value).lower() if isinstance(value, bool) else str(value)
+def setting_texts(settings):
+    return {
+        key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in settings.items()
+    }
+
+
+def set_options(settings):
+    return [word for key, value in setting_texts(settings).items() for word in ("--set", f"{key}={value}")]

@@ -132,8 +132,8 @@ def main():
     sys.stdout.reconfigure(line_buffering=True)
     families = all_families()
     options = parse_options(families)
-    if not options.record and not outcome.ORCPLAN.exists():
-        sys.exit(f"{outcome.ORCPLAN} does not exist: build it, or set ORCPLAN")
+    if not options.record:
+        outcome.require_orcplan()
     batches = []
     for profile in options.profile or PROFILES:
         chosen = [families[name] for name in options.family or families if profile in families[name].profiles]

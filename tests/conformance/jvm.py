@@ -22,7 +22,16 @@ PROFILES = tuple(JAVA_VERSIONS)
 
 # Most runs are too short to repay the optimizing compiler or a concurrent collector.
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
-OPENED_PACKAGES = ("java.lang", "java.net", "java.nio", "java.util", "java.util.concurrent.atomic")
+OPENED_PACKAGES = (
+    "java.lang",
+    "java.net",
+    "java.nio",
+    "java.time",
+    "java.util",
+    "java.util.concurrent",
+    "java.util.concurrent.atomic",
+    "java.util.regex",
+)
 
 
 class HarnessError(Exception):

@@ -17,7 +17,8 @@ FAILS = {"fails": True}
 
 # Lines of the same loggers that are not about the count.
 OTHER_LINES = re.compile(
-    "SplitLocationProvider|GenerateConsistentSplits|Finished creating events|Split strategy"
+    r"SplitLocationProvider|SplitGenerator using|GenerateConsistentSplits|Finished creating events"
+    r"|Split strategy|\[HISTORY\]"
 )
 LOG_PREFIX = re.compile(r"^.*\|[\w.]+\|: ")
 
@@ -43,16 +44,28 @@ def _outcome(plan, log, directory):
     }
 
 
+def hive_log(answer):
+    return [line for line in answer["log"] if not OTHER_LINES.match(line)]
+
+
 def of_hive(answer, directory):
-    if "error" in answer:
-        return dict(FAILS)
-    return _outcome(answer, [line for line in answer["log"] if not OTHER_LINES.match(line)], directory)
+    return dict(FAILS) if "error" in answer else _outcome(answer, hive_log(answer), directory)
+
+
+def require_orcplan():
+    if not ORCPLAN.exists():
+        raise SystemExit(f"{ORCPLAN} does not exist: build it, or set ORCPLAN")
 
 
 def run_orcplan(arguments):
     return subprocess.run(
         [ORCPLAN, *arguments], capture_output=True, encoding="utf-8", timeout=120, check=False
     )
+
+
+def orcplan_log(arguments):
+    lines = run_orcplan([*arguments, "--format", "log"]).stdout.splitlines()
+    return [LOG_PREFIX.sub("", line) for line in lines]
 
 
 def of_orcplan(case, profile, directory):
@@ -70,8 +83,7 @@ def of_orcplan(case, profile, directory):
         return {"orcplan": "its counts are not those of its lists"}, plan
     if plan["accuracy"] == "range" and not plan["mappers_min"] <= plan["mappers"] <= plan["mappers_max"]:
         return {"orcplan": "its count is outside its range"}, plan
-    log = run_orcplan([*arguments, "--format", "log"]).stdout.splitlines()
-    return _outcome(plan, [LOG_PREFIX.sub("", line) for line in log], directory), plan
+    return _outcome(plan, orcplan_log(arguments), directory), plan
 
 
 def digest(outcome):
