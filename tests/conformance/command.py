@@ -95,11 +95,15 @@ class Batch:
             if case.relax:
                 case.relax(actual)
             taken[f"orcplan's accuracy: {plan.get('accuracy', 'settings rejected')}"] += 1
-            self._compare(family, seed, expected, actual, answer)
+            difference = outcome.first_difference(expected, actual)
+            try:
+                taken.update(() if difference else family.cross_examine(case, answer, plan, self.judge) or ())
+            except AssertionError as error:
+                difference = str(error)
+            self._report(family, seed, expected, difference, answer)
         return outcome.digest(expected)
 
-    def _compare(self, family, seed, expected, actual, answer):
-        difference = outcome.first_difference(expected, actual)
+    def _report(self, family, seed, expected, difference, answer):
         recorded = family.recorded().get((self.profile, seed))
         if not difference and recorded not in (None, outcome.digest(expected)):
             difference = "the recorded answer is no longer Hive's"

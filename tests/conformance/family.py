@@ -29,6 +29,10 @@ class Family:
     def own_branches(self, case, answer):
         return set(self.module.branches(case, answer)) if hasattr(self.module, "branches") else set()
 
+    def cross_examine(self, case, answer, plan, judge):
+        examine = getattr(self.module, "cross_examine", None)
+        return examine(case, answer, plan, judge) if examine else None
+
     def recorded(self):
         """Returns (profile, seed) to digest."""
         lines = self.recording.read_text().splitlines() if self.recording.exists() else []

@@ -62,7 +62,7 @@ class OrcTable:
         self.cluster = cluster or Cluster(dice)
         self.fields = {f"c{index}": draw_type(dice) for index in range(columns or dice.spread(1, 12))}
         self.partitions = None
-        self._compression = dice.choice(("NONE", "ZLIB"))
+        self.compression = dice.choice(("NONE", "ZLIB"))
         workspace.table.mkdir()
 
     def partition(self, name):
@@ -99,7 +99,7 @@ class OrcTable:
         # Lengths must not depend on the zlib build, so every tail gets the room of an uncompressed one.
         end, tail = orc_tail(schema, stripes, **options)
         length = max(length or 0, end + len(tail) + 16)
-        write_orc(path, schema, stripes, length=length, compression=self._compression, **options)
+        write_orc(path, schema, stripes, length=length, compression=self.compression, **options)
         self.cluster.place(path, block_size)
 
     def write_sized(self, path, size, **options):

@@ -18,7 +18,7 @@ KINDS = (
     *("boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "string", "binary", "timestamp"),
     *("array", "map", "struct", "uniontype", "decimal", "date", "varchar", "char", "timestamp_instant"),
 )
-CODECS = {"NONE": 0, "ZLIB": 1}
+CODECS = ("NONE", "ZLIB", "SNAPPY", "LZO", "LZ4", "ZSTD", "BROTLI")
 INTEGERS = ("tinyint", "smallint", "int", "bigint")
 STRINGS = ("string", "varchar", "char")
 
@@ -180,7 +180,7 @@ def _compress(data, compression, block_size, level):
         chunk = data[start : start + block_size]
         deflater = zlib.compressobj(level, wbits=-15)
         packed = deflater.compress(chunk) + deflater.flush()
-        stored = len(packed) >= len(chunk)
+        stored = compression != "ZLIB" or len(packed) >= len(chunk)
         body = chunk if stored else packed
         out += (2 * len(body) + stored).to_bytes(3, "little") + body
     return bytes(out)
@@ -220,7 +220,7 @@ def orc_tail(
         for section in (metadata, footer)
     )
     postscript = (
-        _unsigned(1, len(footer)) + _unsigned(2, CODECS[compression]) + _unsigned(3, compression_block_size)
+        _unsigned(1, len(footer)) + _unsigned(2, CODECS.index(compression)) + _unsigned(3, compression_block_size)
     )
     postscript += _packed(4, [0, 12]) + _unsigned(5, len(metadata)) + _unsigned(6, writer_version)
     postscript += _bytes(8000, MAGIC)
@@ -239,7 +239,8 @@ def write_orc(path, schema, stripes, *, length=None, **options):
     writer          the Footer's writer code; None, the default, is Java
     writer_version  6 unless given; None leaves it out
     compression     "NONE" or "ZLIB", with `compression_block_size` and `compression_level`. A ZLIB
-                    tail's size depends on the zlib build: give `length` if the file's must not
+                    tail's size depends on the zlib build: give `length` if the file's must not.
+                    Any other of CODECS is named in the file, whose chunks are then all stored
     user_metadata   names to text or bytes
     """
     end, tail = orc_tail(schema, stripes, **options)

@@ -6,7 +6,13 @@ from conformance.tables import OrcTable, even_stripes
 
 COUNT = 250
 RECORDED = 12
-BRANCHES = ("strategy: BI", "strategy: ETL", "strategy: both in one scan")
+BRANCHES = (
+    "strategy: BI",
+    "strategy: ETL",
+    "strategy: both in one scan",
+    "race: another order gave another count",
+    "race: none, and another order gave the same plan",
+)
 
 
 def generate(dice, workspace):
@@ -30,3 +36,18 @@ def generate(dice, workspace):
     if dice.chance(50):
         settings["tez.grouping.split-waves"] = dice.choice(("1", "1", "0.9", "2.9"))
     return table.case(settings, slots=dice.between(0, 2) if crowded else dice.between(files // 4, files + 2))
+
+
+def cross_examine(case, answer, plan, judge):
+    """Has the directories finish in the opposite order, which a plan called exact must survive."""
+    request = case.request()
+    if len(request.get("partitions", ())) < 2 or "error" in answer:
+        return
+    other = judge.ask({**request, "partitions": request["partitions"][::-1]})
+    if plan["accuracy"] == "exact":
+        assert other.get("splits") == answer["splits"], "the plan is called exact, but depends on a race"
+        yield "race: none, and another order gave the same plan"
+    elif "groups" in other and len(other["groups"]) != plan["mappers"]:
+        yield "race: another order gave another count"
+        if not plan["mappers_min"] <= len(other["groups"]) <= plan["mappers_max"]:
+            yield "race: another order gave a count outside the range"

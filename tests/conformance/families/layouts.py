@@ -60,4 +60,6 @@ def generate(dice, workspace):
     else:
         columns = None
     settings = {**draw_split_settings(dice), **draw_grouping_settings(dice, 10)}
+    if dice.chance(15):
+        settings["mapreduce.input.fileinputformat.input.dir.recursive"] = dice.chance(30)
     return table.case(settings, slots=dice.spread(0, 60), columns=columns)

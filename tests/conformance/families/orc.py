@@ -28,4 +28,9 @@ def generate(dice, workspace):
             size = dice.spread(4 * GIB, 40 * GIB) if dice.chance(1) else dice.spread(low, high)
             table.write_sized(directory / f"{number:06}_0", size)
     settings = {**draw_split_settings(dice), **draw_grouping_settings(dice)}
+    if dice.chance(10):
+        # Hive takes a scheme for a blob store by its name, and the judge's is "placed".
+        settings["hive.blobstore.supported.schemes"] = "file,placed"
+        if dice.chance(60):
+            settings["hive.exec.orc.blob.storage.split.size"] = dice.spread(16 * MIB, GIB)
     return table.case(settings, names_format=dice.chance(50))
