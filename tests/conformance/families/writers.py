@@ -1,9 +1,10 @@
 """Files as other programs write them: their column names, codecs, writer codes and versions."""
 
+from support.orcfile import CODECS
+
 from conformance.cluster import GIB, MIB
 from conformance.settings import STRATEGY
 from conformance.tables import OrcTable
-from support.orcfile import CODECS
 
 COUNT = 200
 RECORDED = 16
