@@ -1,0 +1,21 @@
+/* Hive's part in grouping on Tez: it divides the sorted splits by format, and shares the slots among them. */
+#pragma once
+
+#include "group/tez.h"
+
+/* A run of splits of one format. Tez groups each by itself. */
+typedef struct {
+    size_t first, end;
+    int64_t length;          /* on disk */
+    int32_t estimated_tasks; /* its share of slots * waves, before 0 is raised to 1 */
+    tez_record record;
+} source_group;
+
+typedef ARRAY(source_group) source_groups;
+
+/* Fills `sources` and `result`, which start empty. */
+orcplan_status group_on_tez(const split_list *splits, const host_table *hosts, const plan_config *config,
+                            source_groups *sources, grouping *result, orcplan_error *error);
+/* The mappers that the splits behind `sources` get when only the slots in `config` differ. */
+orcplan_status regroup_on_tez(const split_list *splits, const host_table *hosts, const plan_config *config,
+                              const source_groups *sources, int64_t *mappers, orcplan_error *error);

@@ -1,0 +1,39 @@
+/* From facts, settings and a query to mappers. Pure: no I/O, clock or global state, so read once and plan
+ * often. */
+#pragma once
+
+#include "plan/count.h"
+#include "plan/grouping.h"
+#include "plan/inputs.h"
+#include "settings/keys.h"
+#include "split/cut.h"
+
+/* Borrows the request's table and query. */
+typedef struct {
+    plan_request request; /* its `config` is the copy below */
+    plan_config config;
+    plan_inputs inputs;
+    cut_rules rules;
+    bool raised_split_min; /* Tez replaced split.minsize with rules.split_min */
+    cut_result cut;        /* the splits, in the grouper's input order */
+    source_groups sources; /* Tez's decisions */
+    grouping grouping;     /* the mappers */
+    bool splits_given;     /* by the caller: only the grouper ran */
+    key_set keys_used;     /* the settings that had a say */
+    mapper_count count;    /* without reasons until explain_plan() */
+} plan;
+
+/* `*out` must stay where it is until plan_free(), which is due after a failure too. */
+orcplan_status plan_build(const plan_request *request, plan *out, orcplan_error *error);
+/* Tez's grouper alone. Takes over `splits`, whose files and hosts are those of the request's table. */
+orcplan_status plan_given_splits(const plan_request *request, split_list *splits, int32_t desired, plan *out,
+                                 orcplan_error *error);
+/* The mappers that the same scan gets with other slots. Much cheaper than a new plan when the splits stay the
+ * same.
+ * `*is_rough` says that Hive would then read tails that have not been read. */
+orcplan_status plan_with_slots(const plan *built, int32_t slots, int64_t *mappers, bool *is_rough,
+                               orcplan_error *error);
+/* The bytes on disk that one mapper reads. */
+int64_t plan_group_bytes(const plan *built, size_t group);
+/* Also takes a zeroed plan. */
+void plan_free(plan *built);

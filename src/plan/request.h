@@ -1,0 +1,14 @@
+/* All that a plan depends on. */
+#pragma once
+
+#include "facts/table.h"
+#include "query/query.h"
+#include "settings/config.h"
+
+typedef struct {
+    const table_facts *table;
+    const plan_config *config;
+    const query *query;
+    size_t first_partition, partition_count; /* a run of the table's; a count of 0 means all */
+    int threads;                             /* as in parallel_workers(); never changes the result */
+} plan_request;

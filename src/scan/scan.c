@@ -1,0 +1,35 @@
+#include "scan/scan.h"
+
+#include "base/clock.h"
+#include "plan/inputs.h"
+
+orcplan_status scan_place(scan *job, orcplan_error *error)
+{
+    const double start = clock_ms();
+    if (job->placement && placement_has_blocks(job->placement))
+        TRY(placement_place_files(job->placement, job->table, error));
+    else if (job->storage->ops->locate)
+        TRY(job->storage->ops->locate(job->storage, job->table, error));
+    if (job->placement)
+        TRY(placement_assign_racks(job->placement, &job->table->hosts, error));
+    job->statistics.place_ms += clock_ms() - start;
+    return table_notes_status(job->table, error);
+}
+
+orcplan_status scan_table(scan *job, const char *const *paths, size_t count, const plan_config *config,
+                          tail_policy tails, orcplan_error *error)
+{
+    TRY(scan_list(job, paths, count, error));
+    TRY(scan_probe_formats(job, error));
+    TRY(scan_place(job, error));
+    const plan_request request = { .table = job->table, .config = config, .query = job->query };
+    const tail_detail detail = inputs_tail_detail(&request);
+    if (tails == TAILS_ALL)
+        return scan_tails(job, NULL, &detail, error);
+    bool *wanted = calloc(job->table->files.count + 1, sizeof *wanted);
+    orcplan_status status = wanted ? inputs_mark_tails(&request, wanted, error) : FAIL_NO_MEMORY(error);
+    if (status == ORCPLAN_OK)
+        status = scan_tails(job, wanted, &detail, error);
+    free(wanted);
+    return status;
+}

@@ -1,0 +1,50 @@
+/* Gathers a table's facts from a storage: list, probe formats, place blocks, read tails. */
+#pragma once
+
+#include "plan/request.h"
+#include "storage/placement.h"
+#include "storage/storage.h"
+
+/* Told how a stage is going; `total` is 0 if unknown. Called from one thread at a time. */
+typedef struct {
+    void (*report)(void *context, const char *stage, size_t done, size_t total);
+    void *context;
+} scan_progress;
+
+typedef struct {
+    size_t tails_read;
+    double list_ms, probe_ms, place_ms, tails_ms;
+} scan_statistics;
+
+/* One table's scan. Each stage adds to `table`, which table_init() has made, and to `statistics`. */
+typedef struct {
+    storage *storage;
+    const placement *placement; /* may be NULL */
+    const query *query;
+    int threads; /* as in parallel_workers() */
+    scan_progress progress;
+    table_facts *table;
+    scan_statistics statistics;
+} scan;
+
+/* Each path is a table's directory, a partition's or a file. One that cannot be reached fails the scan;
+ * trouble below it becomes the table's `problems`. */
+orcplan_status scan_list(scan *job, const char *const *paths, size_t count, orcplan_error *error);
+/* Gives a format to each partition that has none. */
+orcplan_status scan_probe_formats(scan *job, orcplan_error *error);
+orcplan_status scan_place(scan *job, orcplan_error *error);
+/* Reads the tail of each non-empty file that has none yet and for which wanted[i] is set. With `wanted` NULL,
+ * those of all ORC partitions. */
+orcplan_status scan_tails(scan *job, const bool *wanted, const tail_detail *detail, orcplan_error *error);
+
+typedef enum { TAILS_NEEDED, TAILS_ALL } tail_policy;
+
+/* All of the stages, for one plan under `config`, or with TAILS_ALL for any plan of the same query. */
+orcplan_status scan_table(scan *job, const char *const *paths, size_t count, const plan_config *config,
+                          tail_policy tails, orcplan_error *error);
+
+static inline void scan_report(const scan *job, const char *stage, size_t done, size_t total)
+{
+    if (job->progress.report)
+        job->progress.report(job->progress.context, stage, done, total);
+}

@@ -1,0 +1,123 @@
+#include "split/cut.h"
+
+#include "base/humanize.h"
+#include "base/java.h"
+#include "base/parallel.h"
+#include "base/util.h"
+#include "split/blocks.h"
+#include "split/merge.h"
+#include "split/orc.h"
+
+enum { FILES_PER_WORKER = 512 };
+
+static bool cut_source(cutter *worker, const split_source *source)
+{
+    const file_facts *file = source->file;
+    if (source->method == CUT_BI)
+        return cut_orc_by_blocks(worker, file);
+    if (file->tail)
+        return cut_orc_by_stripes(worker, file, NULL);
+    if (file->tail_unreadable) {
+        cutter_note_failure(worker, file, "its tail cannot be read");
+        return true;
+    }
+    worker->outcome.tails_missing++;
+    return cut_orc_by_blocks(worker, file);
+}
+
+/* No fewer than the splits that cut_source() makes. */
+static int64_t most_splits(const cut_rules *rules, const split_source *source)
+{
+    const file_facts *file = source->file;
+    if (source->method == CUT_ETL && file->tail)
+        return file->tail->stripe_count + 1;
+    if (rules->is_blob_store && rules->config->profile->cuts_blobs)
+        return file->length / MAX(rules->config->blob_split_size, 1) + 1;
+    return (int64_t)file_block_count(file, rules->config);
+}
+
+static void cut_share(cutter *result, const split_source *first, const split_source *end, split_merge *merge,
+                      size_t run)
+{
+    cutter worker = *result; /* on this thread's stack, so that workers share no cache line */
+    int64_t room = 0;
+    for (const split_source *source = first; source < end; source++)
+        room += most_splits(worker.rules, source);
+    bool cut = ARRAY_RESERVE(&worker.splits, (size_t)room); /* pages that stay empty cost nothing */
+    for (const split_source *source = first; cut && source < end; source++)
+        cut = cut_source(&worker, source);
+    arena_free(&worker.scratch);
+    *result = worker;
+    merge_publish(merge, run, worker.splits, !cut);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return java_path_compare(((const split_source *)a)->file->path, ((const split_source *)b)->file->path);
+}
+
+/* Name order is nearly always path order already. */
+static void sort_by_path(source_list *sources, int workers)
+{
+    bool sorted = true;
+#pragma omp parallel for num_threads(workers) reduction(&& : sorted)
+    for (size_t i = 1; i < sources->count; i++)
+        sorted = sorted && compare_paths(&sources->items[i - 1], &sources->items[i]) <= 0;
+    if (!sorted)
+        ARRAY_SORT(sources, compare_paths);
+}
+
+static void join_outcome(cut_outcome *all, const cut_outcome *share)
+{
+    if (all->failures == 0) {
+        all->failed_file = share->failed_file;
+        all->failure = share->failure;
+    }
+    all->failures += share->failures;
+    all->tails_missing += share->tails_missing;
+}
+
+orcplan_status cut_sources(const cut_rules *rules, source_list *sources, bool longest_first, int threads,
+                           cut_result *result, orcplan_error *error)
+{
+    *result = (cut_result){ 0 };
+    if (sources->count == 0)
+        return ORCPLAN_OK;
+    int64_t most = 0;
+    for (size_t i = 0; i < sources->count; i++)
+        most = saturating_add(most, most_splits(rules, &sources->items[i]));
+    if (most > MAX_SPLITS)
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "these files and settings could give %s splits, past the limit of %s", COUNT_TEXT(most),
+                    COUNT_TEXT(MAX_SPLITS));
+
+    const int workers = parallel_workers(threads, sources->count, FILES_PER_WORKER);
+    if (longest_first)
+        sort_by_path(sources, workers);
+    const size_t shares = (size_t)workers;
+    cutter *cutters = ARENA_NEW(&result->memory, cutter, shares);
+    split_merge merge = { .runs = ARENA_NEW(&result->memory, split_run, shares),
+                          .run_count = shares,
+                          .longest_first = longest_first,
+                          .unpublished = shares };
+    if (!cutters || !merge.runs)
+        return FAIL_NO_MEMORY(error);
+#pragma omp parallel for num_threads(workers)
+    for (size_t i = 0; i < shares; i++) {
+        cutters[i].rules = rules;
+        cut_share(&cutters[i], sources->items + sources->count * i / shares,
+                  sources->items + sources->count * (i + 1) / shares, &merge, i);
+    }
+    for (size_t i = 0; i < shares; i++) {
+        arena_adopt(&result->memory, &cutters[i].memory);
+        join_outcome(&result->outcome, &cutters[i].outcome);
+    }
+    result->splits = merge.merged;
+    return merge.failed ? FAIL_NO_MEMORY(error) : ORCPLAN_OK;
+}
+
+void cut_result_free(cut_result *result)
+{
+    ARRAY_FREE(&result->splits);
+    arena_free(&result->memory);
+}

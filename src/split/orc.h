@@ -1,0 +1,9 @@
+/* Hive's two ways of cutting an ORC file. Each appends to the worker's splits; false when memory runs out. */
+#pragma once
+
+#include "split/source.h"
+
+/* BI: by blocks, without reading the tail. */
+bool cut_orc_by_blocks(cutter *worker, const file_facts *file);
+/* ETL: by runs of stripes. `kept` says which stripes survive pruning; NULL keeps all. */
+bool cut_orc_by_stripes(cutter *worker, const file_facts *file, const bool *kept);

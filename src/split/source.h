@@ -1,0 +1,54 @@
+/* One file to cut, how to cut it, and what a worker has at hand for that. */
+#pragma once
+
+#include "facts/split.h"
+#include "query/query.h"
+#include "settings/config.h"
+
+typedef enum { CUT_BI, CUT_ETL } cut_method;
+
+typedef struct {
+    const file_facts *file;
+    uint8_t method; /* cut_method */
+    uint8_t format; /* file_format */
+} split_source;
+
+typedef ARRAY(split_source) source_list;
+
+/* Shared and read-only while workers cut. */
+typedef struct {
+    const table_facts *table;
+    const plan_config *config;
+    const query *query;
+    int64_t split_min;  /* as Tez may have raised it */
+    bool is_blob_store; /* by hive.blobstore.supported.schemes */
+} cut_rules;
+
+/* What cutting met with. Workers' outcomes are joined in source order, so it does not depend on their number.
+ */
+typedef struct {
+    size_t tails_missing; /* files that needed a tail nobody had read, and were cut without */
+    size_t failures;      /* files on which Hive would throw; the first is described */
+    const file_facts *failed_file;
+    const char *failure;
+} cut_outcome;
+
+/* One worker's. */
+typedef struct {
+    const cut_rules *rules;
+    split_list splits;
+    cut_outcome outcome;
+    arena memory;  /* what the splits point to */
+    arena scratch; /* whatever lasts until the worker ends */
+    struct projection *projections;
+    struct host_tally *host_tally;
+} cutter;
+
+/* `cause` is a literal that finishes the sentence "Hive would fail on FILE: ". */
+static inline void cutter_note_failure(cutter *worker, const file_facts *file, const char *cause)
+{
+    if (worker->outcome.failures++ == 0) {
+        worker->outcome.failed_file = file;
+        worker->outcome.failure = cause;
+    }
+}
