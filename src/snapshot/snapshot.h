@@ -1,0 +1,53 @@
+/*
+ * Reads a snapshot: one SQLite file with a scan's settings, results and file facts (docs/snapshot.md).
+ * Its contents are untrusted. What does not add up fails with ORCPLAN_ECORRUPT, and texts may hold any bytes.
+ */
+#pragma once
+
+#include "query/definition.h"
+#include "settings/settings.h"
+#include "snapshot/results.h"
+
+typedef struct {
+    int64_t started_ms;  /* since the epoch */
+    int64_t duration_ms; /* of the scan; of the slowest shard after a merge */
+    int64_t tails_read;
+    const char *program_version;
+    const char *source;         /* the warehouse roots and the --tables file, for people */
+    int32_t shard, shard_count; /* 0 of 1 for a whole warehouse */
+    bool is_complete;           /* false for the partial file of an interrupted scan */
+    bool has_stripe_statistics;
+} snapshot_info;
+
+/* Everything but the partitions and files, which are loaded a table at a time. Read-only. */
+typedef struct {
+    const char *path;
+    snapshot_info info;
+    settings settings; /* the scan's, with its profile and slots: resolve them, or overlay others on a copy */
+    ARRAY(table_result) tables; /* in strcmp() order of name */
+    notes problems;             /* of the warehouse itself, such as a database that cannot be listed */
+    arena memory;
+    struct sqlite3 *database;
+} snapshot;
+
+/* Refuses a partial file. Fails with ORCPLAN_ENOENT if there is no file. `*out` is NULL after a failure. */
+orcplan_status snapshot_open(snapshot **out, const char *path, orcplan_error *error);
+/* Takes a partial file too. */
+orcplan_status snapshot_open_partial(snapshot **out, const char *path, orcplan_error *error);
+/* Accepts NULL. */
+void snapshot_close(snapshot *opened);
+
+/* By its exact name. NULL if there is none. */
+const table_result *snapshot_find(const snapshot *opened, const char *name);
+
+/* Any number of threads may call the functions below at once. */
+
+/* The table's `partition_count` partitions in name order, allocated from `memory`. */
+orcplan_status snapshot_partitions(const snapshot *opened, const table_result *table, arena *memory,
+                                   const partition_result **out, orcplan_error *error);
+/* The facts that the scan planned from, with all tails and column weights; partitions are in the order of
+ * snapshot_partitions(). `definition` gets what the metastore export said: plan with it as the query's
+ * `table`. Stripe statistics are loaded only if asked for. `facts` needs table_free(), after a failure too.
+ */
+orcplan_status snapshot_facts(const snapshot *opened, const table_result *table, bool with_statistics,
+                              table_facts *facts, table_definition *definition, orcplan_error *error);
