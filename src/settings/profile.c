@@ -5,6 +5,7 @@
 static const hive_profile profiles[] = {
     {
         .name = "2.3",
+        .filters = &filter_rules_2_3,
         .release = "2.3.10",
         .tez_release = "0.8.4",
         .always_descends = true,
@@ -14,6 +15,7 @@ static const hive_profile profiles[] = {
     },
     {
         .name = "3.1",
+        .filters = &filter_rules_3_1,
         .release = "3.1.3",
         .tez_release = "0.9.1",
         .always_descends = true,
@@ -25,6 +27,7 @@ static const hive_profile profiles[] = {
     },
     {
         .name = "4.1",
+        .filters = &filter_rules_4_1,
         .release = "4.1.0",
         .tez_release = "0.10.5",
         .empty_files = EMPTY_FILES_COUNT,

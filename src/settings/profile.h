@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/span.h"
+#include "settings/filter_rules.h"
 
 typedef enum {
     EMPTY_FILES_COUNT,
@@ -15,6 +16,7 @@ typedef struct {
     const char *name;    /* "4.1" */
     const char *release; /* the one that the conformance tests compare with */
     const char *tez_release;
+    const filter_rules *filters;
 
     /* Listing */
     bool always_descends;        /* ORC sub-directories are read whatever the recursion setting says */

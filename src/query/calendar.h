@@ -1,0 +1,24 @@
+/* Dates and times of day in the proleptic Gregorian calendar, with no time zone. */
+#pragma once
+
+#include "base/span.h"
+
+enum { SECONDS_A_DAY = 86400 };
+
+/* Since the start of 1970. */
+typedef struct {
+    int64_t seconds;
+    int32_t nanos;
+} moment;
+
+typedef struct {
+    char text[64];
+} moment_text;
+
+/* Takes yyyy-m-d, perhaps followed by h:m:s and a fraction, and says whether it was. */
+bool parse_moment(span text, moment *time, bool *has_time);
+moment moment_from_ms(int64_t ms, int32_t nanos_within);
+moment moment_midnight(moment time);
+int moment_compare(moment a, moment b);
+/* As Hive prints it: 2024-01-31, or 2024-01-31 06:00:00 with any fraction. */
+moment_text format_moment(moment time, bool with_time);
