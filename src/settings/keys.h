@@ -52,9 +52,25 @@ typedef uint64_t key_set;
 #define KEY_BIT(key) ((key_set)1 << (key))
 _Static_assert(KEY_COUNT <= 64, "key_set has a bit for each key");
 
+typedef enum {
+    SYNTAX_BOOLEAN,
+    SYNTAX_INT,
+    SYNTAX_LONG,  /* a size in bytes, with no suffix */
+    SYNTAX_BYTES, /* 128m is allowed */
+    SYNTAX_FLOAT,
+    SYNTAX_WORD, /* one of a few */
+    SYNTAX_TEXT,
+} key_syntax;
+
 const char *key_name(setting_key key);
 /* By its current or its old name. KEY_COUNT if it is not one of ours. */
 setting_key key_find(span name);
 const char *key_default(setting_key key, const hive_profile *profile);
-/* Parses `value` as Hive would into the key's field of `config`. The message of a failure names the key. */
+/* The name that it had in Hadoop 1, or NULL. */
+const char *key_old_name(setting_key key);
+key_syntax key_syntax_of(setting_key key);
+/* False if that engine never reads the key. */
+bool key_is_read_on(setting_key key, engine_kind engine);
+/* Parses `value` as Hive would into the key's field of `config`, whose profile must be set. The message of a
+ * failure names the key. */
 orcplan_status key_apply(setting_key key, const char *value, plan_config *config, orcplan_error *error);

@@ -9,6 +9,10 @@ typedef struct {
     const char *origin; /* "--set", "hive-site.xml:12" */
 } setting_value;
 
+typedef struct {
+    const char *key, *text;
+} named_value;
+
 /* A zeroed struct means the default profile with its stock values, and slots not given. */
 typedef struct {
     const hive_profile *profile; /* NULL for the default */
@@ -16,6 +20,8 @@ typedef struct {
     int32_t slots;
     setting_value values[KEY_COUNT];
     ARRAY(const char *) files; /* those loaded, in order */
+    ARRAY(named_value) connection;
+    uint32_t bystanders; /* a bit for each family of keys in advice.c that was given */
     notes warnings;
     arena memory;
 } settings;
