@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import fcntl
 import hashlib
 import json
@@ -20,8 +21,16 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "orcp
 JAVA_VERSIONS = {"2.3": 8, "3.1": 8, "4.1": 17}
 PROFILES = tuple(JAVA_VERSIONS)
 
-# Most runs are too short to repay the optimizing compiler or a concurrent collector.
-QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+# Most runs are too short to repay the optimizing compiler, a concurrent collector or checking bytecode.
+QUICK_START = (
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+    "-XX:-UsePerfData",
+    "-XX:MetaspaceSize=256m",
+    "-Xmn192m",
+)
 OPENED_PACKAGES = (
     "java.lang",
     "java.net",
@@ -38,15 +47,26 @@ class HarnessError(Exception):
     """The harness failed, which says nothing about Hive or orcplan."""
 
 
-def _install_from_conda_forge(name, *packages):
+@contextlib.contextmanager
+def _locked(name):
+    """Several checkouts may share the cache at once."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (CACHE / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def install_from_conda_forge(name, *packages):
+    """Returns the prefix."""
     prefix = CACHE / name
-    if not (prefix / "bin").exists():
-        if not shutil.which("micromamba"):
-            raise HarnessError(f"micromamba is needed to install {' and '.join(packages)} from conda-forge")
-        print(f"Installing {' and '.join(packages)} in {prefix}", file=sys.stderr)
-        subprocess.run(
-            ["micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", *packages], check=True
-        )
+    with _locked(name):
+        if not (prefix / "bin").exists():
+            wanted = " and ".join(packages)
+            if not shutil.which("micromamba"):
+                raise HarnessError(f"micromamba is needed to install {wanted} from conda-forge")
+            print(f"Installing {wanted} in {prefix}", file=sys.stderr)
+            command = ["micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", *packages]
+            subprocess.run(command, stdout=sys.stderr, check=True)
     return prefix
 
 
@@ -58,43 +78,64 @@ def java_home(version):
         release = home / "release"
         if release.exists() and re.search(rf'JAVA_VERSION="(1\.)?{version}\b', release.read_text()):
             return home
-    return (
-        (_install_from_conda_forge(f"jdk{version}", f"openjdk={version}") / "bin/javac")
-        .resolve()
-        .parent.parent
-    )
+    javac = install_from_conda_forge(f"jdk{version}", f"openjdk={version}") / "bin/javac"
+    return javac.resolve().parent.parent
 
 
-def _source_digest():
-    sources = [PROJECT / "pom.xml", *sorted(PROJECT.glob("src/**/*.java"))]
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+def _digest(*paths):
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
 
 
-def _build(profile, target):
-    print(f"Building the judge for Hive {profile}", file=sys.stderr)
-    maven = shutil.which("mvn") or _install_from_conda_forge("mvn", "maven") / "bin/mvn"
-    environment = {**os.environ, "JAVA_HOME": str(java_home(17)), "MAVEN_OPTS": " ".join(QUICK_START)}
-    shutil.rmtree(target, ignore_errors=True)
-    command = [maven, "-B", "-q", f"-Dmaven.repo.local={CACHE / 'maven'}", f"-P{profile}", "compile"]
-    result = subprocess.run(
-        command, cwd=PROJECT, env=environment, capture_output=True, text=True, check=False
-    )
+def _run(command, failure, **options):
+    result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     if result.returncode:
-        raise HarnessError(f"the judge for Hive {profile} does not build:\n{result.stdout}{result.stderr}")
+        raise HarnessError(f"{failure}:\n{result.stdout}{result.stderr}")
+
+
+def _jars(profile):
+    """Returns the class path of the profile's jars, first fetching them if need be."""
+    pom = PROJECT / "pom.xml"
+    listing = CACHE / "maven" / f"{profile}-{_digest(pom)}.classpath"
+    if listing.exists():
+        return listing.read_text()
+    with _locked("maven"):
+        if not listing.exists():
+            print(f"Fetching the jars of Hive {profile}", file=sys.stderr)
+            maven = shutil.which("mvn") or install_from_conda_forge("mvn", "maven") / "bin/mvn"
+            unfinished = listing.with_suffix(".part")
+            _run(
+                [
+                    *(maven, "-B", "-q", "-f", pom, f"-P{profile}", "dependency:build-classpath"),
+                    *(f"-Dmaven.repo.local={listing.parent}", f"-Dmdep.outputFile={unfinished}"),
+                ],
+                f"the jars of Hive {profile} cannot be fetched",
+                env={**os.environ, "JAVA_HOME": str(java_home(17)), "MAVEN_OPTS": " ".join(QUICK_START)},
+            )
+            unfinished.rename(listing)
+    return listing.read_text()
+
+
+def _sources(profile):
+    """src/main needs only Hadoop, src/hive any Hive from 2.3 on, and src/PROFILE that one release."""
+    roots = ("main", profile) if profile.startswith("0.") else ("main", "hive", profile)
+    return sorted(source for root in roots for source in (PROJECT / "src" / root).glob("java/**/*.java"))
 
 
 def class_path(profile):
-    """Returns the profile's class path, first fetching its jars and compiling if need be."""
-    target = PROJECT / "target" / profile
-    stamp = target / "sources.sha256"
-    digest = _source_digest()
-    CACHE.mkdir(parents=True, exist_ok=True)
-    if not stamp.exists() or stamp.read_text() != digest or not (CACHE / "maven").exists():
-        with (CACHE / "maven.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            _build(profile, target)
-        stamp.write_text(digest)
-    return f"{target / 'classes'}{os.pathsep}{(target / 'classpath').read_text()}"
+    """Returns the profile's class path. Classes are kept under their sources' digest, and never change."""
+    jars = _jars(profile)
+    sources = _sources(profile)
+    classes = CACHE / "judge" / f"{profile}-{_digest(PROJECT / 'pom.xml', *sources)}"
+    with _locked(f"judge-{profile}"):
+        if not classes.exists():
+            unfinished = classes.parent / f"{profile}.part"
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir(parents=True)
+            javac = [java_home(17) / "bin/javac", *(f"-J{option}" for option in QUICK_START)]
+            javac += ["--release", "8", "-encoding", "UTF-8", "-proc:none", "-nowarn", "-cp", jars]
+            _run([*javac, "-d", unfinished, *sources], f"the judge for Hive {profile} does not compile")
+            unfinished.rename(classes)
+    return f"{classes}{os.pathsep}{jars}"
 
 
 class Judge:

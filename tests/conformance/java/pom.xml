@@ -7,10 +7,7 @@
   <description>Runs the released Hive, Tez and Hadoop planners for orcplan's tests.</description>
 
   <properties>
-    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>8</maven.compiler.release>
     <slf4j.version>1.7.36</slf4j.version>
-    <hive.sources>hive</hive.sources>
   </properties>
 
   <!-- Each Hive with the ORC, Hadoop and Tez that it was built against. -->
@@ -18,7 +15,6 @@
     <profile>
       <id>2.3</id>
       <properties>
-        <profile>2.3</profile>
         <hive.version>2.3.10</hive.version>
         <orc.version>1.3.4</orc.version>
         <hadoop.version>2.7.2</hadoop.version>
@@ -28,7 +24,6 @@
     <profile>
       <id>3.1</id>
       <properties>
-        <profile>3.1</profile>
         <hive.version>3.1.3</hive.version>
         <orc.version>1.5.8</orc.version>
         <hadoop.version>3.1.0</hadoop.version>
@@ -38,7 +33,6 @@
     <profile>
       <id>4.1</id>
       <properties>
-        <profile>4.1</profile>
         <hive.version>4.1.0</hive.version>
         <orc.version>2.1.2</orc.version>
         <hadoop.version>3.4.1</hadoop.version>
@@ -185,40 +179,12 @@
     </dependency>
   </dependencies>
 
+  <!-- Maven only resolves the jars; jvm.py compiles against them. -->
   <build>
-    <directory>${project.basedir}/target/${profile}</directory>
     <plugins>
-      <plugin>
-        <artifactId>maven-resources-plugin</artifactId>
-        <version>3.3.1</version>
-      </plugin>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.13.0</version>
-        <configuration>
-          <proc>none</proc>
-          <!-- src/main needs only Hadoop, src/hive any Hive from 2.3 on, and src/PROFILE that one release. -->
-          <compileSourceRoots>
-            <root>${project.basedir}/src/main/java</root>
-            <root>${project.basedir}/src/${hive.sources}/java</root>
-            <root>${project.basedir}/src/${profile}/java</root>
-          </compileSourceRoots>
-        </configuration>
-      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.6.1</version>
-        <executions>
-          <execution>
-            <phase>compile</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <outputFile>${project.build.directory}/classpath</outputFile>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>
