@@ -39,7 +39,7 @@ int main(int argc, char **argv)
     owned_workload table(nullptr, workload_free);
     if (argc > 1) {
         table.reset(workload_of_table(argv[1], argc > 2 ? argv[2] : nullptr, 0, false));
-        for (const stage *each = stages; each->name; each++)
+        for (const named_stage *each = stages; each->name; each++)
             benchmark::RegisterBenchmark(each->name, time_stage, each->run, table.get())
                 ->UseRealTime()
                 ->Unit(benchmark::kMillisecond);

@@ -7,9 +7,9 @@ static const char usage[] = "usage: orcplan-stage run TABLE FSCK-REPORT REPEATS 
                             "       orcplan-stage splits COUNT HOSTS\n"
                             "       orcplan-stage toolchain\n";
 
-static const stage *find_stage(const char *name)
+static const named_stage *find_stage(const char *name)
 {
-    const stage *found = stages;
+    const named_stage *found = stages;
     while (found->name && strcmp(found->name, name) != 0)
         found++;
     if (!found->name)
@@ -22,7 +22,7 @@ static void run_stages(workload *input, int64_t repeats, char **names)
 {
     CALLGRIND_START_INSTRUMENTATION;
     for (; *names; names++) {
-        const stage *chosen = find_stage(*names);
+        const named_stage *chosen = find_stage(*names);
         CALLGRIND_ZERO_STATS;
         for (int64_t i = 0; i < repeats; i++)
             chosen->run(input);

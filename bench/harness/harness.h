@@ -27,11 +27,11 @@ void workload_free(workload *input);
 typedef struct {
     const char *name;
     size_t (*run)(workload *input);
-} stage;
+} named_stage;
 
 size_t stage_group(workload *input);
 /* In the order of a plan, and ended by a NULL name. */
-extern const stage stages[];
+extern const named_stage stages[];
 
 #ifdef __cplusplus
 }

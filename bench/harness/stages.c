@@ -117,7 +117,7 @@ static size_t stage_whole(workload *input)
     return files;
 }
 
-const stage stages[] = {
+const named_stage stages[] = {
     { "floor", stage_floor }, { "list", stage_list },   { "tails", stage_tails }, { "decode", stage_decode },
     { "cut", stage_cut },     { "merge", stage_merge }, { "group", stage_group }, { "replan", stage_replan },
     { "whole", stage_whole }, { NULL, NULL },

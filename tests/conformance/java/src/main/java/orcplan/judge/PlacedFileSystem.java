@@ -2,13 +2,15 @@ package orcplan.judge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
-import java.util.Arrays;
-import java.util.Comparator;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.BlockLocation;
 import org.apache.hadoop.fs.FileStatus;
@@ -48,13 +50,16 @@ public final class PlacedFileSystem extends RawLocalFileSystem {
 
   @Override
   public FileStatus getFileStatus(Path path) throws IOException {
-    File file = pathToFile(path);
-    if (!file.exists()) {
+    BasicFileAttributes file;
+    try {
+      file = Files.readAttributes(pathToFile(path).toPath(), BasicFileAttributes.class);
+    } catch (FileSystemException absent) {
       throw new FileNotFoundException("File " + path + " does not exist");
     }
-    long length = file.isDirectory() ? 0 : file.length();
+    long length = file.isDirectory() ? 0 : file.size();
+    long modified = file.lastModifiedTime().toMillis();
     return new FileStatus(
-        length, file.isDirectory(), 1, blockSize(path), file.lastModified(), makeQualified(path));
+        length, file.isDirectory(), 1, blockSize(path), modified, makeQualified(path));
   }
 
   /** A report shows the block size only of a file of several blocks. */
@@ -71,9 +76,11 @@ public final class PlacedFileSystem extends RawLocalFileSystem {
   @Override
   public FileStatus[] listStatus(Path path) throws IOException {
     FileStatus[] statuses = super.listStatus(path);
-    Arrays.sort(
-        statuses, Comparator.comparing(s -> new Text(s.getPath().getName().getBytes(UTF_8))));
-    return statuses;
+    Map<Text, FileStatus> byName = new TreeMap<>();
+    for (FileStatus status : statuses) {
+      byName.put(new Text(status.getPath().getName().getBytes(UTF_8)), status);
+    }
+    return byName.values().toArray(statuses);
   }
 
   @Override

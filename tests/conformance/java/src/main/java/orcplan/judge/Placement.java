@@ -43,6 +43,10 @@ final class Placement {
     return rackByHost.getOrDefault(host, DEFAULT_RACK);
   }
 
+  void setRack(String host, String rack) {
+    rackByHost.put(host, rack);
+  }
+
   private static List<String> lines(Request request, String field) throws IOException {
     return request.has(field)
         ? Files.readAllLines(Paths.get(request.text(field)))
