@@ -34,7 +34,7 @@ typedef struct {
 
     split_strategy strategy;
     int64_t split_min, split_max, split_min_per_node, split_min_per_rack;
-    bool recursive, partitions_apart, mm_allow_originals;
+    bool recursive, partitions_apart, combines_compressed, mm_allow_originals;
 
     int64_t dfs_block_size, local_block_size, s3a_block_size, blob_split_size;
     bool dfs_block_size_has_suffix;
@@ -49,6 +49,18 @@ typedef struct {
     /* These turn on things that are not modelled, and only cause a warning. */
     bool llap_mode, llap_consistent_splits, bucket_pruning, compactor_grouping;
 } plan_config;
+
+static inline hive_input_format config_input_format(const plan_config *config)
+{
+    return config->engine == ENGINE_TEZ ? config->tez_input_format : config->mr_input_format;
+}
+
+/* Otherwise each split of the input format is a mapper, whatever the slots and tez.grouping.* are. */
+static inline bool config_groups_on_tez(const plan_config *config)
+{
+    return config->engine == ENGINE_TEZ && config->tez_input_format == INPUT_FORMAT_HIVE &&
+           config->splits_in_am;
+}
 
 static inline const char *engine_name(engine_kind engine)
 {

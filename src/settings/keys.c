@@ -63,6 +63,8 @@ static const key_row rows[KEY_COUNT] = {
                           ON_BOTH, .old_name = "mapred.input.dir.recursive"),
     [KEY_PARTITIONS_APART] =
         ROW("hive.mapper.cannot.span.multiple.partitions", "false", partitions_apart, BOOLEAN, ON_BOTH),
+    [KEY_COMBINES_COMPRESSED] = ROW("hive.hadoop.supports.splittable.combineinputformat", "false",
+                                    combines_compressed, BOOLEAN, ON_MR),
     [KEY_MM_ALLOW_ORIGINALS] = ROW("hive.mm.allow.originals", "false", mm_allow_originals, BOOLEAN, ON_BOTH),
     [KEY_DFS_BLOCK_SIZE] =
         ROW("dfs.blocksize", "134217728", dfs_block_size, BYTES, ON_BOTH, .old_name = "dfs.block.size"),
@@ -136,6 +138,12 @@ setting_key key_find(span name)
 const char *key_default(setting_key key, const hive_profile *profile)
 {
     switch (key) {
+    case KEY_ENGINE:
+        return profile->tez_release ? rows[key].stock : "mr";
+    case KEY_FETCH:
+        return profile->lacks_shortcuts ? "minimal" : rows[key].stock;
+    case KEY_ANSWERS_FROM_STATISTICS:
+        return profile->lacks_shortcuts ? "false" : rows[key].stock;
     case KEY_INDEX_FILTER:
         return profile->index_filter ? "true" : "false";
     case KEY_LLAP_CONSISTENT_SPLITS:

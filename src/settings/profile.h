@@ -12,10 +12,20 @@ typedef enum {
     EMPTY_FILES_DO_NOT_COUNT
 } empty_file_rule;
 
+/* What the name of a base or delta directory may hold. Each release reads those of the ones before. */
+typedef enum {
+    ACID_NAMES_RANGE,      /* base_W, delta_LO_HI */
+    ACID_NAMES_STATEMENT,  /* also delta_LO_HI_STMT and delete_delta_* */
+    ACID_NAMES_VISIBILITY, /* also a closing _vTXN */
+} acid_naming;
+
+/* Beside which ORC files a side file gives the length that counts. */
+typedef enum { SIDE_FILES_IGNORED, SIDE_FILES_ANYWHERE, SIDE_FILES_IN_OPEN_DELTAS } side_file_rule;
+
 typedef struct {
-    const char *name;    /* "4.1" */
-    const char *release; /* the one that the conformance tests compare with */
-    const char *tez_release;
+    const char *name;        /* "4.1" */
+    const char *release;     /* the one that the conformance tests compare with */
+    const char *tez_release; /* NULL if only MapReduce is modelled */
     const filter_rules *filters;
 
     /* Listing */
@@ -29,6 +39,27 @@ typedef struct {
     bool cuts_blobs;             /* BI cuts files on an object store into fixed pieces */
     bool weighs_containers;      /* structs, arrays, maps and unions weigh 4 bytes a value */
     bool has_case_setting;       /* knows orc.schema.evolution.case.sensitive */
+    bool lacks_strategies; /* reads every tail but that of a small file of one block, and weighs nothing */
+    bool locates_by_block_size; /* takes a split's block to be number offset / block size */
+    bool writes_empty_orc_tail; /* an ORC file of no rows has a tail, and is not of no bytes */
+
+    /* Other formats, and CombineHiveInputFormat */
+    int32_t sync_interval;         /* Hadoop's smallest split of a SequenceFile or an RCFile */
+    bool knows_zst_suffix;         /* Hadoop has a codec for *.zst */
+    bool cuts_past_headers;        /* plain text with header or footer lines is still cut */
+    bool combines_empty_files;     /* a file of no bytes is a piece */
+    bool combine_shuns_compressed; /* one compressed text file turns combining off, unless a setting allows it
+                                    */
+    bool combine_rejects_acid;     /* the job fails, where later releases leave such a directory uncombined */
+
+    /* Transactional tables */
+    acid_naming acid_names;
+    side_file_rule side_files;
+    bool acid_by_layout;      /* base and delta directories have their meaning in any ORC table */
+    bool merges_on_read;      /* deltas may be merged into the base's splits, instead of being cut */
+    bool has_insert_only;     /* and LOAD DATA, which puts plain files into a base or delta */
+    bool prunes_with_deletes; /* a delete delta does not turn off stripe pruning */
+    bool trims_open_blocks; /* BI shortens a block that passes the side file's length, and does not drop it */
 
     /* Tez */
     bool truncates_waves;      /* the input format's hint is slots * (int)waves */
@@ -37,6 +68,7 @@ typedef struct {
 
     /* Defaults */
     bool index_filter, llap_consistent_splits;
+    bool lacks_shortcuts; /* fetch conversion is minimal, and no query is answered from statistics */
     const char *fetch_threshold;
 } hive_profile;
 
