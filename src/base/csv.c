@@ -11,7 +11,8 @@ typedef struct {
     const char *const *names;
     size_t count, required;
     char separator; /* '\0' until the header is found */
-    size_t header_cells;
+    size_t header_cells, header_names;
+    bool has_rows;
     size_t position[CSV_MAX_COLUMNS]; /* of each name in a row, or SIZE_MAX */
     ARRAY(char) record;               /* one row, which a quoted line break can spread over several lines */
     ARRAY(char) unquoted;
@@ -85,9 +86,9 @@ static size_t match_header(const csv_table *table, size_t *position, const char 
     return found;
 }
 
-static orcplan_status try_header(csv_table *table, orcplan_error *error)
+/* Until a row has been read, a line that holds more of the names takes over: the other was a title. */
+static orcplan_status try_header(csv_table *table, bool *is_header, orcplan_error *error)
 {
-    size_t best = 0;
     const char *repeated = NULL;
     for (const char *separator = separators; *separator; separator++) {
         size_t position[CSV_MAX_COLUMNS];
@@ -95,14 +96,15 @@ static orcplan_status try_header(csv_table *table, orcplan_error *error)
         if (!split_cells(table, *separator, &unclosed))
             return FAIL_NO_MEMORY(error);
         const size_t found = match_header(table, position, &repeated);
-        if (found > best) {
-            best = found;
+        if (found > table->header_names) {
+            *is_header = true;
+            table->header_names = found;
             table->separator = *separator;
             table->header_cells = table->cells.count;
             memcpy(table->position, position, sizeof position);
         }
     }
-    if (best && repeated)
+    if (*is_header && repeated)
         return FAIL(error, ORCPLAN_ECORRUPT, "the header names the column \"%s\" twice", repeated);
     return ORCPLAN_OK;
 }
@@ -112,7 +114,7 @@ static bool is_decoration(span line)
 {
     line = span_trim(line);
     size_t drawn = 0;
-    while (drawn < line.size && strchr("+-=| ", line.data[drawn]))
+    while (drawn < line.size && strchr("+-=|: ", line.data[drawn]))
         drawn++;
     if (drawn == line.size)
         return true;
@@ -124,8 +126,7 @@ static bool is_decoration(span line)
     return span_is(word, "rows") || span_is(word, "row") || span_is(word, "rows)") || span_is(word, "row)");
 }
 
-static orcplan_status visit_row(const csv_table *table, csv_row_visitor visit, void *context,
-                                orcplan_error *error)
+static orcplan_status visit_row(csv_table *table, csv_row_visitor visit, void *context, orcplan_error *error)
 {
     size_t filled = table->cells.count;
     while (filled && table->cells.items[filled - 1].size == 0)
@@ -142,6 +143,7 @@ static orcplan_status visit_row(const csv_table *table, csv_row_visitor visit, v
     span cells[CSV_MAX_COLUMNS];
     for (size_t i = 0; i < table->count; i++)
         cells[i] = table->position[i] < filled ? table->cells.items[table->position[i]] : span_of("");
+    table->has_rows = true;
     return visit(context, cells, error);
 }
 
@@ -171,15 +173,17 @@ static orcplan_status read_rows(csv_table *table, line_reader *reader, csv_row_v
         TRY(append_line(table, line, error));
         if (unclosed && !memchr(line.data, '"', line.size))
             continue;
-        if (!table->separator) {
-            if (lines_number(reader) > MAX_TITLE_LINES)
-                break;
-            TRY(try_header(table, error));
-        } else if (!split_cells(table, table->separator, &unclosed)) {
+        if (!table->separator && lines_number(reader) > MAX_TITLE_LINES)
+            break;
+        bool is_header = false;
+        if (!table->has_rows && !unclosed)
+            TRY(try_header(table, &is_header, error));
+        if (is_header || !table->separator)
+            continue;
+        if (!split_cells(table, table->separator, &unclosed))
             return FAIL_NO_MEMORY(error);
-        } else if (!unclosed) {
+        if (!unclosed)
             TRY(visit_row(table, visit, context, error));
-        }
     }
     return unclosed ? FAIL(error, ORCPLAN_ECORRUPT, "a quote is never closed") : ORCPLAN_OK;
 }
@@ -237,7 +241,8 @@ orcplan_status csv_whole_number(span cell, const char *column, int64_t *value, o
         const span digits = take_digits(&rest);
         int64_t part;
         valid = mark && span_to_int64(digits, &part);
-        if (valid && digits.size == 3 && lead.size <= 3 && (!grouping || grouping == mark)) {
+        if (valid && digits.size == 3 && lead.size <= 3 && *lead.data != '0' &&
+            (!grouping || grouping == mark)) {
             grouping = mark;
             groups++;
             valid =

@@ -120,7 +120,7 @@ bool lines_next(line_reader *reader, span *line)
                  reader->path, reader->number, LINE_LIMIT_BYTES);
         return false;
     }
-    if (reader->number == 1)
+    if (line->size && line->data[0] == '\xEF') /* on any line, since files get joined */
         span_take(line, "\xEF\xBB\xBF");
     return true;
 }

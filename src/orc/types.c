@@ -1,5 +1,7 @@
 #include "orc/types.h"
 
+#include "orc/limits.h"
+
 /* What ORC's Java reader assumes when a writer recorded none. */
 enum { DEFAULT_LENGTH = 256, DEFAULT_PRECISION = 38, DEFAULT_SCALE = 10 };
 
@@ -81,11 +83,16 @@ static orcplan_status read_schema(const Orc__Footer *footer, unpacker *scratch, 
     return ORCPLAN_OK;
 }
 
-static uint32_t encoding_id(schema_cache *cache, const Orc__Footer *footer)
+static size_t encoding_size(const Orc__Footer *footer)
 {
     size_t size = 0;
     for (size_t i = 0; i < footer->n_types; i++)
         size += sizeof(uint32_t) + footer->types[i].len;
+    return size;
+}
+
+static uint32_t encoding_id(schema_cache *cache, const Orc__Footer *footer, size_t size)
+{
     if (!ARRAY_RESERVE(&cache->key, size))
         return NO_NAME;
     char *at = cache->key.items;
@@ -105,7 +112,11 @@ orcplan_status schema_of_footer(schema_cache *cache, const Orc__Footer *footer, 
     if (footer->n_types > SCHEMA_MAX_TYPES)
         return FAIL(error, ORCPLAN_ECORRUPT, "the footer has more than the limit of %d types",
                     SCHEMA_MAX_TYPES);
-    const uint32_t id = encoding_id(cache, footer);
+    const size_t size = encoding_size(footer);
+    if (size > ORC_MAX_TYPES_BYTES)
+        return FAIL(error, ORCPLAN_ECORRUPT, "its types and field names are past the limit of %d MiB",
+                    ORC_MAX_TYPES_BYTES >> 20);
+    const uint32_t id = encoding_id(cache, footer, size);
     if (id == NO_NAME || (id == cache->schemas.count && !ARRAY_PUSH(&cache->schemas, NULL)))
         return FAIL_NO_MEMORY(error);
     if (!cache->schemas.items[id])

@@ -7,6 +7,9 @@
 
 /* Neighbouring files share a directory, so a worker claims several at a time. */
 enum { ITEMS_PER_CLAIM = 32 };
+/* A sparse file can claim a huge tail for nothing, so large reads get their buffers only as a budget allows.
+ */
+enum { LARGE_READ_BYTES = 1 << 20, LARGE_READS_BUDGET = 32 << 20 };
 
 typedef struct {
     const scan *job;
@@ -15,6 +18,8 @@ typedef struct {
     size_t next, end; /* the items claimed and not started */
     storage_reader *reader;
     size_t in_flight;
+    size_t large_bytes; /* in flight */
+    read_slot *waiting; /* for the budget */
     void *state;
     worker_output output;
 } read_worker;
@@ -22,13 +27,12 @@ typedef struct {
 orcplan_status slot_request(read_slot *slot, int step, const char *path, int64_t offset, size_t size,
                             orcplan_error *error)
 {
-    if (!ARRAY_RESERVE(&slot->buffer, size))
+    if (size <= LARGE_READ_BYTES && !ARRAY_RESERVE(&slot->buffer, size))
         return FAIL_NO_MEMORY(error);
     slot->step = step;
     slot->read.path = path;
     slot->read.offset = offset;
     slot->read.size = size;
-    slot->read.buffer = slot->buffer.items;
     slot->read.problem = NULL;
     return ORCPLAN_OK;
 }
@@ -46,19 +50,44 @@ static bool start_item(read_worker *worker, read_slot *slot)
     return true;
 }
 
+static orcplan_status submit(read_worker *worker, read_slot *slot, orcplan_error *error)
+{
+    slot->read.buffer = slot->buffer.items;
+    worker->in_flight++;
+    return worker->reader->submit(worker->reader, &slot->read, error);
+}
+
+static orcplan_status submit_waiting(read_worker *worker, orcplan_error *error)
+{
+    while (worker->waiting && worker->large_bytes < LARGE_READS_BUDGET) {
+        read_slot *slot = worker->waiting;
+        worker->waiting = slot->next_waiting;
+        if (!ARRAY_RESERVE(&slot->buffer, slot->read.size))
+            return FAIL_NO_MEMORY(error);
+        worker->large_bytes += slot->read.size;
+        TRY(submit(worker, slot, error));
+    }
+    return ORCPLAN_OK;
+}
+
 /* Advances the slot's item, and those after it, until one asks for a read or none is left. */
 static orcplan_status keep_busy(read_worker *worker, read_slot *slot, orcplan_error *error)
 {
-    enum { LARGEST_KEPT_BUFFER = 1 << 20 };
     do {
+        const size_t finished_bytes = slot->read.path ? slot->read.size : 0;
         slot->read.path = NULL;
         TRY(worker->client->advance(worker->state, &worker->output, slot, error));
-        if (slot->read.path) {
-            worker->in_flight++;
-            return worker->reader->submit(worker->reader, &slot->read, error);
-        }
-        if (slot->buffer.capacity > LARGEST_KEPT_BUFFER)
+        if (finished_bytes > LARGE_READ_BYTES) {
+            worker->large_bytes -= finished_bytes;
             ARRAY_FREE(&slot->buffer);
+        }
+        if (slot->read.path && slot->read.size > LARGE_READ_BYTES) {
+            slot->next_waiting = worker->waiting;
+            worker->waiting = slot;
+            return ORCPLAN_OK;
+        }
+        if (slot->read.path)
+            return submit(worker, slot, error);
     } while (start_item(worker, slot));
     return ORCPLAN_OK;
 }
@@ -67,7 +96,8 @@ static orcplan_status drive(read_worker *worker, read_slot *slots, size_t depth,
 {
     for (size_t i = 0; i < depth && start_item(worker, &slots[i]); i++)
         TRY(keep_busy(worker, &slots[i], error));
-    while (worker->in_flight) {
+    while (worker->in_flight || worker->waiting) {
+        TRY(submit_waiting(worker, error));
         storage_read *done;
         TRY(worker->reader->wait(worker->reader, &done, error));
         worker->in_flight--;

@@ -4,11 +4,12 @@
 #include "scan/scan.h"
 
 /* One item's turn in the queue. It may take several reads. */
-typedef struct {
+typedef struct read_slot {
     storage_read read; /* first, so that a finished read leads back to its slot */
     size_t item;
     int step; /* the client's; 0 at the start of an item */
     ARRAY(uint8_t) buffer;
+    struct read_slot *next_waiting;
 } read_slot;
 
 /* What one worker leaves behind. It joins the table's when all have ended. */
