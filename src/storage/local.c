@@ -32,7 +32,7 @@ static orcplan_status open_reader(storage *self, int workers, storage_reader **o
         running *= omp_get_team_size(level);
     const int share = local->descriptors / MAX(workers, running) - DESCRIPTORS_PER_WORKER;
     const orcplan_status status =
-        ring_reader_open(share < 1 ? 1 : (size_t)MIN(share, RING_DEPTH), out, error);
+        ring_reader_open(self, share < 1 ? 1 : (size_t)MIN(share, RING_DEPTH), out, error);
     /* Older kernels charge rings to the locked-memory limit, so the first can succeed and a later one fail.
      */
     return status != ORCPLAN_OK && local->io == IO_AUTO ? pread_reader_open(out, error) : status;

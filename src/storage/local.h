@@ -29,4 +29,4 @@ void directory_cache_free(directory_cache *cache);
 orcplan_status pread_reader_open(storage_reader **out, orcplan_error *error);
 /* 0 if this process may read through a ring, else an errno. */
 int ring_probe(void);
-orcplan_status ring_reader_open(size_t depth, storage_reader **out, orcplan_error *error);
+orcplan_status ring_reader_open(storage *owner, size_t depth, storage_reader **out, orcplan_error *error);

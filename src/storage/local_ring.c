@@ -12,7 +12,8 @@ typedef struct {
     storage_reader base;
     struct io_uring ring;
     directory_cache directory;
-    size_t in_ring;
+    storage *owner;
+    size_t in_ring, served;
     size_t unopened_count;
     storage_read *unopened[]; /* failed already, and wait to be handed back */
 } ring_reader;
@@ -87,6 +88,7 @@ static orcplan_status wait_for_one(storage_reader *self, storage_read **done, or
     const int code = reap(reader, done, &result);
     if (code)
         return fail_errno(error, code, "io_uring");
+    reader->served += result >= 0 && (size_t)result == (*done)->size;
     local_finish_read(*done, result);
     return ORCPLAN_OK;
 }
@@ -97,18 +99,20 @@ static void close_reader(storage_reader *self)
     storage_read *abandoned = NULL;
     for (int result; reader->in_ring && reap(reader, &abandoned, &result) == 0 && abandoned;)
         close(abandoned->fd);
+    reader->owner->ring_reads += reader->served;
     io_uring_queue_exit(&reader->ring);
     directory_cache_free(&reader->directory);
     free(reader);
 }
 
-orcplan_status ring_reader_open(size_t depth, storage_reader **out, orcplan_error *error)
+orcplan_status ring_reader_open(storage *owner, size_t depth, storage_reader **out, orcplan_error *error)
 {
     ring_reader *reader = malloc(sizeof *reader + depth * sizeof *reader->unopened);
     if (!reader)
         return FAIL_NO_MEMORY(error);
     *reader = (ring_reader){ .base = { depth, submit, wait_for_one, close_reader },
-                             .directory = DIRECTORY_CACHE_INIT };
+                             .directory = DIRECTORY_CACHE_INIT,
+                             .owner = owner };
     const int refusal = ring_start(&reader->ring, depth);
     if (refusal) {
         free(reader);

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "facts/table.h"
 #include "settings/settings.h"
 
@@ -76,6 +78,7 @@ struct storage {
     int max_workers;          /* how many readers it can serve at once */
     const char *engine;       /* how it reads, for timings: "io_uring", "pread"... */
     const char *notice;       /* something to tell the user once, on stderr; or NULL */
+    atomic_size_t ring_reads; /* those that io_uring served whole */
 };
 
 typedef enum { IO_AUTO, IO_URING, IO_PREAD } io_engine;

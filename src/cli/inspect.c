@@ -1,0 +1,137 @@
+/* orcplan inspect */
+#include "base/util.h"
+#include "cli/options_settings.h"
+#include "cli/options_storage.h"
+#include "cli/progress.h"
+#include "report/tail.h"
+#include "report/text.h"
+
+/* Descriptions are large, so only this many are held at a time. */
+enum { BATCH_FILES = 256 };
+
+typedef struct {
+    bool stripe_statistics;
+    settings settings;
+    access_options access;
+    file_access opened;
+    table_facts listed;
+    json_writer json;
+    size_t printed;
+} inspect_state;
+
+static const query whole_files = { .table.format = FORMAT_ORC };
+
+static bool print_file(inspect_state *state, output_format format, const file_facts *file, arena *scratch)
+{
+    const char *origin = state->listed.origin;
+    if (format == OUTPUT_JSON)
+        return print_tail_json(&state->json, origin, file, scratch);
+    if (format == OUTPUT_CSV)
+        return print_tail_csv(&(csv_writer){ .out = stdout }, origin, file, scratch);
+    fputs(state->printed++ ? "\n" : "", stdout);
+    return print_tail_text(stdout, origin, file, scratch);
+}
+
+static orcplan_status inspect_batch(inspect_state *state, output_format format, size_t first, table_facts *batch,
+                                    orcplan_error *error)
+{
+    const size_t count = MIN(state->listed.files.count - first, BATCH_FILES);
+    TRY(table_init(batch, state->listed.origin, error));
+    if (!ARRAY_PUSH(&batch->partitions, (partition_facts){ .file_count = count, .format = FORMAT_ORC }))
+        return FAIL_NO_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        if (!ARRAY_PUSH(&batch->files, state->listed.files.items[first + i]))
+            return FAIL_NO_MEMORY(error);
+    scan job = access_scan(&state->opened, &whole_files, batch);
+    job.progress.report = NULL;
+    const tail_detail detail = { .description = true, .describe_stripes = state->stripe_statistics };
+    TRY(scan_tails(&job, NULL, &detail, error));
+    for (size_t i = 0; i < count; i++)
+        if (!batch->files.items[i].tail_unreadable &&
+            !print_file(state, format, &batch->files.items[i], &batch->memory))
+            return FAIL_NO_MEMORY(error);
+    notes_append(&state->listed.problems, &batch->problems);
+    return table_notes_status(&state->listed, error);
+}
+
+static orcplan_status inspect_files(inspect_state *state, output_format format, orcplan_error *error)
+{
+    for (size_t first = 0; first < state->listed.files.count && !ferror(stdout); first += BATCH_FILES) {
+        table_facts batch;
+        const orcplan_status status = inspect_batch(state, format, first, &batch, error);
+        table_free(&batch);
+        TRY(status);
+    }
+    notes_sort_by_path(&state->listed.problems);
+    return ORCPLAN_OK;
+}
+
+static orcplan_status inspect_as_json(inspect_state *state, orcplan_error *error)
+{
+    json_writer *json = &state->json;
+    json_begin(json, stdout);
+    json_array(json, "files");
+    const orcplan_status status = inspect_files(state, OUTPUT_JSON, error);
+    json->failed |= status != ORCPLAN_OK; /* a document cut short must not look whole */
+    json_array_end(json);
+    json_notes(json, "warnings", &state->listed.warnings);
+    json_notes(json, "problems", &state->listed.problems);
+    const orcplan_status written = json_end(json, status == ORCPLAN_OK ? error : NULL);
+    return status != ORCPLAN_OK ? status : written;
+}
+
+static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
+{
+    inspect_state *state = opaque;
+    file_access *opened = &state->opened;
+    TRY(access_open(&state->access, &state->settings, call->operands.items, call->operands.count, opened, error));
+    TRY(table_init(&state->listed, opened->storage->origin, error));
+    scan job = access_scan(opened, &whole_files, &state->listed);
+    TRY(scan_list(&job, opened->paths, opened->path_count, error));
+    progress_clear();
+    if (call->format == OUTPUT_JSON) {
+        TRY(inspect_as_json(state, error));
+    } else {
+        fputs(call->format == OUTPUT_CSV ? TAIL_CSV_HEADER : "", stdout);
+        TRY(inspect_files(state, call->format, error));
+        fflush(stdout);
+        fputs(state->listed.files.count ? "" : "orcplan: there are no files\n", stderr);
+        text_notes(stderr, "Warnings", &state->listed.warnings);
+        text_notes(stderr, "Problems", &state->listed.problems);
+    }
+    call->has_problems = state->listed.problems.list.count > 0;
+    return ORCPLAN_OK;
+}
+
+static void release(void *opaque)
+{
+    inspect_state *state = opaque;
+    table_free(&state->listed);
+    access_close(&state->opened);
+    access_options_free(&state->access);
+    settings_free(&state->settings);
+}
+
+static const option_spec own_options[] = {
+    { "detail", NULL, "Show each stripe's statistics too.", option_flag, offsetof(inspect_state, stripe_statistics) },
+    { 0 },
+};
+
+static const option_group groups[] = {
+    { "Output", own_options, 0 },
+    { "Reading", access_option_specs, offsetof(inspect_state, access) },
+    { NULL, settings_option_specs, offsetof(inspect_state, settings) },
+    { 0 },
+};
+
+const command inspect_command = {
+    .name = "inspect",
+    .operands = "PATH...",
+    .summary = "Show what ORC tails hold: schema, stripes and statistics",
+    .example = "orcplan inspect /warehouse/sales.db/orders/000000_0",
+    .formats = OUTPUT_TEXT | OUTPUT_JSON | OUTPUT_CSV,
+    .groups = groups,
+    .state_size = sizeof(inspect_state),
+    .run = run,
+    .release = release,
+};

@@ -1,0 +1,86 @@
+/* Finds the command, runs it, and turns its outcome into an exit status. */
+#include "base/clock.h"
+#include "base/suggest.h"
+#include "cli/help.h"
+#include "cli/progress.h"
+#include "report/text.h"
+
+enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_PROBLEMS, EXIT_GATE };
+
+static orcplan_status find_command(const char *name, const command **found, orcplan_error *error)
+{
+    suggestion best = { .typed = span_of(name) };
+    for (const command *const *each = commands; *each; each++) {
+        *found = *each;
+        if (strcmp(name, (*each)->name) == 0)
+            return ORCPLAN_OK;
+        suggest(&best, (*each)->name);
+    }
+    if (best.nearest)
+        return FAIL(error, ORCPLAN_EINVAL, "there is no command \"%s\"; did you mean %s?", name, best.nearest);
+    return FAIL(error, ORCPLAN_EINVAL, "there is no command \"%s\"; see orcplan --help", name);
+}
+
+static orcplan_status run_command(const command *self, char **arguments, invocation *call, orcplan_error *error)
+{
+    void *state = calloc(1, self->state_size);
+    if (!state)
+        return FAIL_NO_MEMORY(error);
+    orcplan_status status = options_parse(self, arguments, state, call, error);
+    if (status == ORCPLAN_OK)
+        status = self->run(state, call, error);
+    if (self->release)
+        self->release(state);
+    free(state);
+    return status;
+}
+
+static orcplan_status dispatch(char **arguments, invocation *call, orcplan_error *error)
+{
+    const bool is_help = strcmp(arguments[0], "help") == 0;
+    if (strcmp(arguments[0], "--version") == 0) {
+        puts("orcplan " ORCPLAN_VERSION);
+        return ORCPLAN_OK;
+    }
+    if (is_help ? !arguments[1] : arguments[0][0] == '-' && options_ask_for_help(arguments)) {
+        print_overview(stdout);
+        return ORCPLAN_OK;
+    }
+    const command *self = NULL;
+    TRY(find_command(arguments[is_help], &self, error));
+    if (!is_help && !options_ask_for_help(arguments + 1))
+        return run_command(self, arguments + 1, call, error);
+    print_command_help(stdout, self);
+    return ORCPLAN_OK;
+}
+
+/* A message may have several lines, as when it points at a place in SQL. */
+static void print_failure(const orcplan_error *error)
+{
+    fputs("orcplan: ", stderr);
+    for (span rest = span_of(error->message), line; rest.size;) {
+        span_cut(rest, "\n", &line, &rest);
+        text_line(stderr, "%.*s", SPAN_ARGS(line));
+    }
+}
+
+int main(int count, char **arguments)
+{
+    if (count < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    invocation call = { .started_ms = clock_ms() };
+    orcplan_error error;
+    orcplan_status status = dispatch(arguments + 1, &call, &error);
+    ARRAY_FREE(&call.operands);
+    progress_clear();
+    errno = EIO;
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == ORCPLAN_OK)
+        status = fail_errno(&error, errno, "standard output");
+    if (status != ORCPLAN_OK) {
+        print_failure(&error);
+        return status == ORCPLAN_EINVAL ? EXIT_USAGE : EXIT_FAILED;
+    }
+    return call.gate_exceeded ? EXIT_GATE : call.has_problems ? EXIT_PROBLEMS : EXIT_DONE;
+}

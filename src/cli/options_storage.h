@@ -1,0 +1,40 @@
+/* Options that say how to reach files and where their blocks lie, and the opening of what they name. */
+#pragma once
+
+#include "cli/options.h"
+#include "scan/scan.h"
+
+typedef struct {
+    storage_options storage;
+    placement_options placement;
+    text_list mounts;
+    int threads;
+} access_options;
+
+/* How files are read. */
+extern const option_spec access_option_specs[];
+/* Where their blocks are. */
+extern const option_spec placement_option_specs[];
+
+#define ACCESS_OPTION_GROUPS(offset) \
+    { "Placement", placement_option_specs, offset }, { "Reading", access_option_specs, offset }
+
+/* A zeroed one may be closed. */
+typedef struct {
+    storage *storage;
+    placement *placement;
+    const char **paths; /* of the locations, within the storage */
+    size_t path_count;
+    int threads;
+    double placement_ms;
+    arena memory;
+} file_access;
+
+/* Opens the one storage that serves all `locations`, and loads the placement. `given` holds the user's
+ * settings, and must outlive `out`. Close `out` after a failure too. */
+orcplan_status access_open(const access_options *options, settings *given, const char *const *locations,
+                           size_t count, file_access *out, orcplan_error *error);
+/* A scan of the opened storage into `table`, with progress on a terminal. */
+scan access_scan(const file_access *opened, const query *scanned, table_facts *table);
+void access_close(file_access *opened);
+void access_options_free(access_options *options);

@@ -1,0 +1,66 @@
+/* orcplan plan */
+#include "base/clock.h"
+#include "base/util.h"
+#include "cli/plan_output.h"
+#include "cli/table.h"
+#include "explain/plan.h"
+
+typedef struct {
+    plan_output_options output;
+    table_input input;
+    plan plan;
+} plan_state;
+
+static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
+{
+    plan_state *state = opaque;
+    table_input *input = &state->input;
+    TRY(table_input_read(input, &call->operands, TAILS_NEEDED, error));
+    const double read_ms = clock_ms();
+    TRY(plan_build(&input->request, &state->plan, error));
+    const double planned_ms = clock_ms();
+    TRY(explain_fully(&state->plan, &input->settings, error));
+
+    const scan_statistics *read = &input->statistics;
+    const stage_time stages[] = {
+        { "list", read->list_ms },
+        { "probe", read->probe_ms },
+        { "place", read->place_ms },
+        { "tails", read->tails_ms },
+        { "plan", planned_ms - read_ms },
+        { "explain", clock_ms() - planned_ms },
+        { "total", clock_ms() - call->started_ms },
+    };
+    const plan_view view = { .plan = &state->plan,
+                             .settings = &input->settings,
+                             .storage = input->opened.storage,
+                             .tails_read = read->tails_read,
+                             .stages = stages,
+                             .stage_count = COUNT_OF(stages) };
+    return plan_output(&state->output, view, call, error);
+}
+
+static void release(void *opaque)
+{
+    plan_state *state = opaque;
+    plan_free(&state->plan);
+    table_input_free(&state->input);
+}
+
+static const option_group groups[] = {
+    { "Output", plan_output_option_specs, offsetof(plan_state, output) },
+    TABLE_OPTION_GROUPS(offsetof(plan_state, input)),
+    { 0 },
+};
+
+const command plan_command = {
+    .name = "plan",
+    .operands = "LOCATION...",
+    .summary = "Predict and explain the mappers of one table scan",
+    .example = "orcplan plan /warehouse/sales.db/orders --hive 3.1 --slots 200 --columns id,total",
+    .formats = OUTPUT_TEXT | OUTPUT_JSON | OUTPUT_CSV | OUTPUT_LOG,
+    .groups = groups,
+    .state_size = sizeof(plan_state),
+    .run = run,
+    .release = release,
+};

@@ -1,0 +1,46 @@
+#include "cli/table.h"
+
+#include "cli/progress.h"
+
+static orcplan_status choose_tails(void *field, const char *value, orcplan_error *error)
+{
+    int is_all;
+    TRY(parse_choice(value, "needed|all", &is_all, error));
+    ((table_input *)field)->tails = is_all ? TAILS_SAID_ALL : TAILS_SAID_NEEDED;
+    return ORCPLAN_OK;
+}
+
+const option_spec table_option_specs[] = {
+    { "tails", "needed|all", "Read only the ORC tails that Hive would, or all of them.", choose_tails, 0 },
+    { 0 },
+};
+
+orcplan_status table_input_read(table_input *input, const text_list *locations, tail_policy tails,
+                                orcplan_error *error)
+{
+    if (input->tails != TAILS_UNSAID)
+        tails = input->tails == TAILS_SAID_ALL ? TAILS_ALL : TAILS_NEEDED;
+    input->request = (plan_request){ .table = &input->table,
+                                     .config = &input->config,
+                                     .query = &input->query.query,
+                                     .threads = input->access.threads };
+    file_access *opened = &input->opened;
+    TRY(access_open(&input->access, &input->settings, locations->items, locations->count, opened, error));
+    TRY(settings_resolve(&input->settings, &input->config, error));
+    TRY(table_init(&input->table, opened->storage->origin, error));
+    scan job = access_scan(opened, input->request.query, &input->table);
+    const orcplan_status status = scan_table(&job, opened->paths, opened->path_count, &input->config, tails, error);
+    progress_clear();
+    input->statistics = job.statistics;
+    input->statistics.place_ms += opened->placement_ms;
+    return status;
+}
+
+void table_input_free(table_input *input)
+{
+    table_free(&input->table);
+    access_close(&input->opened);
+    access_options_free(&input->access);
+    query_options_free(&input->query);
+    settings_free(&input->settings);
+}

@@ -1,0 +1,51 @@
+#include "report/csv.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void start_cell(csv_writer *csv)
+{
+    if (csv->in_row)
+        fputc(',', csv->out);
+    csv->in_row = true;
+}
+
+void csv_put_joined(csv_writer *csv, const char *const *parts, size_t count, const char *separator)
+{
+    char first = '\0';
+    bool needs_quotes = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!first)
+            first = parts[i][strspn(parts[i], " ")];
+        needs_quotes |= strpbrk(parts[i], ",;\"\t\r\n") != NULL;
+    }
+    start_cell(csv);
+    fputs(needs_quotes ? "\"" : "", csv->out);
+    fputs(first && strchr("=+-@\t\r", first) ? "'" : "", csv->out);
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? separator : "", csv->out);
+        for (const char *c = parts[i]; *c; c++) {
+            if (*c == '"')
+                fputc('"', csv->out);
+            fputc(*c, csv->out);
+        }
+    }
+    fputs(needs_quotes ? "\"" : "", csv->out);
+}
+
+void csv_put_text(csv_writer *csv, const char *text)
+{
+    csv_put_joined(csv, &text, text != NULL, "");
+}
+
+void csv_put_integer(csv_writer *csv, int64_t value)
+{
+    start_cell(csv);
+    fprintf(csv->out, "%" PRId64, value);
+}
+
+void csv_end_row(csv_writer *csv)
+{
+    fputc('\n', csv->out);
+    csv->in_row = false;
+}

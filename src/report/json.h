@@ -1,0 +1,38 @@
+/* Streams one JSON document. `key` is NULL for an array's items. Bytes that are not UTF-8 become U+FFFD. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/notes.h"
+#include "base/span.h"
+
+enum { JSON_FORMAT_VERSION = 1 };
+
+typedef struct {
+    struct yajl_gen_t *generator;
+    ARRAY(char) repaired;
+    bool failed;
+} json_writer;
+
+/* Opens the document's object and writes its `format_version`. */
+void json_begin(json_writer *json, FILE *out);
+/* Closes it. Fails if memory ran out at any point. */
+orcplan_status json_end(json_writer *json, orcplan_error *error);
+
+void json_object(json_writer *json, const char *key);
+void json_object_end(json_writer *json);
+void json_array(json_writer *json, const char *key);
+void json_array_end(json_writer *json);
+
+void json_span(json_writer *json, const char *key, span value);
+/* null if `value` is NULL. */
+void json_string(json_writer *json, const char *key, const char *value);
+/* One string from two, such as an origin and a path. */
+void json_joined(json_writer *json, const char *key, const char *first, const char *second);
+void json_integer(json_writer *json, const char *key, int64_t value);
+/* To `digits` significant digits; null if not finite. */
+void json_real(json_writer *json, const char *key, double value, int digits);
+void json_boolean(json_writer *json, const char *key, bool value);
+void json_null(json_writer *json, const char *key);
+/* An array of {code, message}, with `path` first if the note has one. */
+void json_notes(json_writer *json, const char *key, const notes *all);

@@ -1,0 +1,117 @@
+#include "report/text.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/humanize.h"
+#include "base/utf8.h"
+#include "base/util.h"
+
+enum { WIDEST = 100, NARROWEST = 40, NOTES_SHOWN = 10, LINE_BYTES = 16 * 1024 };
+
+static bool is_harmless(uint32_t character, size_t size)
+{
+    const bool reorders_text =
+        (character >= 0x202A && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
+    return character >= ' ' && !(character >= 0x7F && character <= 0x9F) && !reorders_text &&
+           !(character == UTF8_REPLACEMENT && size == 1);
+}
+
+void text_safe(FILE *out, span text)
+{
+    while (text.size) {
+        const char *start = text.data;
+        const uint32_t character = utf8_next(&text);
+        if (is_harmless(character, (size_t)(text.data - start)))
+            fwrite(start, 1, (size_t)(text.data - start), out);
+        else
+            for (; start < text.data; start++)
+                fprintf(out, "\\x%02x", (unsigned char)*start);
+    }
+}
+
+__attribute__((format(printf, 2, 0))) static void print_safely(FILE *out, const char *format,
+                                                               va_list arguments)
+{
+    char line[LINE_BYTES];
+    const int size = vsnprintf(line, sizeof line, format, arguments);
+    text_safe(out, span_of(line));
+    if (size >= (int)sizeof line)
+        fputs("...", out);
+}
+
+void text_line(FILE *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_safely(out, format, arguments);
+    va_end(arguments);
+    fputc('\n', out);
+}
+
+void text_heading(FILE *out, const char *format, ...)
+{
+    const char *no_color = getenv("NO_COLOR");
+    const bool is_bold = isatty(fileno(out)) && !(no_color && *no_color);
+    fputs(is_bold ? "\033[1m" : "", out);
+    va_list arguments;
+    va_start(arguments, format);
+    print_safely(out, format, arguments);
+    va_end(arguments);
+    fputs(is_bold ? "\033[0m\n" : "\n", out);
+}
+
+static size_t screen_width(FILE *out)
+{
+    struct winsize screen;
+    if (ioctl(fileno(out), TIOCGWINSZ, &screen) != 0 || screen.ws_col < NARROWEST)
+        return WIDEST;
+    return (size_t)MIN(screen.ws_col - 1, WIDEST);
+}
+
+static void wrap_words(FILE *out, span text, size_t indent, size_t *column)
+{
+    const size_t width = screen_width(out);
+    for (span word; text.size;) {
+        span_cut(text, " ", &word, &text);
+        if (*column > indent && *column + 1 + word.size > width)
+            *column = (size_t)fprintf(out, "\n%*s", (int)indent, "") - 1;
+        if (*column > indent)
+            *column += (size_t)fprintf(out, " ");
+        text_safe(out, word);
+        *column += word.size;
+    }
+}
+
+void text_paragraph(FILE *out, const char *lead, const char *text)
+{
+    size_t column = strlen(lead);
+    fputs(lead, out);
+    wrap_words(out, span_of(text), column, &column);
+    fputc('\n', out);
+}
+
+void text_notes(FILE *out, const char *title, const notes *all)
+{
+    if (all->list.count == 0)
+        return;
+    fputc('\n', out);
+    text_heading(out, "%s", title);
+    for (size_t i = 0; i < MIN(all->list.count, NOTES_SHOWN); i++) {
+        const note *item = &all->list.items[i];
+        if (item->path)
+            text_line(out, "  - %s: %s", item->path, item->message);
+        else
+            text_paragraph(out, "  - ", item->message);
+    }
+    if (all->list.count > NOTES_SHOWN)
+        fprintf(out, "  and %s more; --format json lists them all\n",
+                COUNT_TEXT(all->list.count - NOTES_SHOWN));
+}
+
+void text_bar(FILE *out, int64_t value, int64_t largest, int width)
+{
+    const int filled = value > 0 ? MAX((int)((double)value / (double)largest * width), 1) : 0;
+    for (int i = 0; i < width; i++)
+        fputc(i < filled ? '#' : ' ', out);
+}

@@ -1,0 +1,20 @@
+/* Text for terminals. Names and messages come from files that anyone can write, so they go through here. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/notes.h"
+#include "base/span.h"
+
+/* Control characters, and bytes that are not UTF-8, are written as \xNN. */
+void text_safe(FILE *out, span text);
+/* printf, with the whole result made safe; then a newline. */
+PRINTF_LIKE(2) void text_line(FILE *out, const char *format, ...);
+/* The same in bold, on a terminal that allows it. */
+PRINTF_LIKE(2) void text_heading(FILE *out, const char *format, ...);
+/* Safe, and wrapped to the screen. Later lines are indented as far as `lead` reaches. */
+void text_paragraph(FILE *out, const char *lead, const char *text);
+/* A blank line, the title and a bullet a note; nothing if there are none. Only the first few are shown. */
+void text_notes(FILE *out, const char *title, const notes *all);
+/* A bar of up to `width` cells, padded to that width. A value above 0 always shows. */
+void text_bar(FILE *out, int64_t value, int64_t largest, int width);
