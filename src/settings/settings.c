@@ -34,8 +34,8 @@ static orcplan_status keep_connection_value(settings *given, span key, span valu
 static orcplan_status keep_value(settings *given, setting_key key, span value, const char *origin,
                                  orcplan_error *error)
 {
-    const setting_value kept = { arena_strndup(&given->memory, value.data, value.size),
-                                 arena_strdup(&given->memory, origin) };
+    const setting_value kept = { .text = arena_strndup(&given->memory, value.data, value.size),
+                                 .origin = arena_strdup(&given->memory, origin) };
     if (!kept.text || !kept.origin)
         return FAIL_NO_MEMORY(error);
     given->values[key] = kept;
@@ -54,7 +54,7 @@ orcplan_status settings_set(settings *given, span key, span value, const char *o
                       origin);
         TRY(keep_value(given, ours, value, origin, error));
     } else {
-        advise_on_foreign_key(given, key, origin);
+        TRY(advise_on_foreign_key(given, key, origin, error));
         if (is_connection_key(key))
             TRY(keep_connection_value(given, key, span_trim(value), error));
     }
@@ -69,11 +69,16 @@ orcplan_status settings_overlay(settings *given, const settings *stronger, orcpl
         given->has_slots = true;
         given->slots = stronger->slots;
     }
-    given->bystanders |= stronger->bystanders;
-    for (setting_key key = 0; key < KEY_COUNT; key++)
-        if (stronger->values[key].text)
-            TRY(keep_value(given, key, span_of(stronger->values[key].text), stronger->values[key].origin,
-                           error));
+    given->final_keys |= stronger->final_keys;
+    for (size_t i = 0; i < stronger->bystanders.count; i++)
+        TRY(advise_on_foreign_key(given, span_of(stronger->bystanders.items[i]), "", error));
+    for (setting_key key = 0; key < KEY_COUNT; key++) {
+        const setting_value *value = &stronger->values[key];
+        if (value->text) {
+            TRY(keep_value(given, key, span_of(value->text), value->origin, error));
+            given->values[key].is_incidental = value->is_incidental;
+        }
+    }
     for (size_t i = 0; i < stronger->connection.count; i++)
         TRY(keep_connection_value(given, span_of(stronger->connection.items[i].key),
                                   span_of(stronger->connection.items[i].text), error));
@@ -88,8 +93,9 @@ orcplan_status settings_overlay(settings *given, const settings *stronger, orcpl
 
 setting_value settings_get(const settings *given, setting_key key)
 {
-    return given->values[key].text ? given->values[key]
-                                   : (setting_value){ key_default(key, profile_of(given)), "default" };
+    return given->values[key].text
+               ? given->values[key]
+               : (setting_value){ .text = key_default(key, profile_of(given)), .origin = "default" };
 }
 
 orcplan_status settings_resolve(const settings *given, plan_config *config, orcplan_error *error)
@@ -102,6 +108,9 @@ orcplan_status settings_resolve(const settings *given, plan_config *config, orcp
         const setting_value value = settings_get(given, key);
         const orcplan_status status = key_apply(key, value.text, config, error);
         if (status != ORCPLAN_OK && key_is_read_on(key, config->engine)) {
+            if (strstr(value.text, "${"))
+                error_format(error, "%s=%.80s: that variable is not defined there; give the value with --set",
+                             key_name(key), value.text);
             error_prefix(error, "%s: ", value.origin);
             return status;
         }
@@ -123,6 +132,7 @@ void settings_free(settings *given)
 {
     ARRAY_FREE(&given->files);
     ARRAY_FREE(&given->connection);
+    ARRAY_FREE(&given->bystanders);
     notes_free(&given->warnings);
     arena_free(&given->memory);
     *given = (settings){ 0 };

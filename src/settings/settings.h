@@ -7,6 +7,7 @@
 typedef struct {
     const char *text;   /* NULL if not given */
     const char *origin; /* "--set", "hive-site.xml:12" */
+    bool is_incidental; /* from a site file or a dump, which also list what nobody chose */
 } setting_value;
 
 typedef struct {
@@ -21,7 +22,8 @@ typedef struct {
     setting_value values[KEY_COUNT];
     ARRAY(const char *) files; /* those loaded, in order */
     ARRAY(named_value) connection;
-    uint32_t bystanders; /* a bit for each family of keys in advice.c that was given */
+    ARRAY(const char *) bystanders; /* the names of keys that people wrongly expect to matter */
+    key_set final_keys;             /* which later site files cannot change */
     notes warnings;
     arena memory;
 } settings;
