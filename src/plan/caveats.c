@@ -100,7 +100,11 @@ void add_caveats(plan *built)
     note_not_modelled(
         built, config->llap_mode && config->llap_consistent_splits,
         "hive.llap.client.consistent.splits groups splits by LLAP daemon instead of by replica");
-    note_not_modelled(built, config->bucket_pruning,
+    /* It needs a filter on a bucketed table. Without a definition, only turning it on suggests buckets. */
+    const query *scan = built->request.query;
+    const bool may_have_buckets =
+        scan->table.columns ? scan->table.bucket_count > 0 : !config->profile->bucket_pruning;
+    note_not_modelled(built, config->bucket_pruning && scan->filter && may_have_buckets,
                       "hive.tez.bucket.pruning can drop the splits of whole buckets");
     note_not_modelled(built, config->compactor_grouping,
                       "hive.split.grouping.mode=compactor makes one group a bucket");

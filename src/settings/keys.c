@@ -101,7 +101,7 @@ static const key_row rows[KEY_COUNT] = {
         ROW("hive.execution.mode", "container", llap_mode, WORD, ON_TEZ, .words = &execution_modes),
     [KEY_LLAP_CONSISTENT_SPLITS] =
         ROW("hive.llap.client.consistent.splits", NULL, llap_consistent_splits, BOOLEAN, ON_TEZ),
-    [KEY_BUCKET_PRUNING] = ROW("hive.tez.bucket.pruning", "false", bucket_pruning, BOOLEAN, ON_TEZ),
+    [KEY_BUCKET_PRUNING] = ROW("hive.tez.bucket.pruning", NULL, bucket_pruning, BOOLEAN, ON_TEZ),
     [KEY_GROUPING_MODE] =
         ROW("hive.split.grouping.mode", "query", compactor_grouping, WORD, ON_TEZ, .words = &grouping_modes),
 };
@@ -148,6 +148,8 @@ const char *key_default(setting_key key, const hive_profile *profile)
         return profile->index_filter ? "true" : "false";
     case KEY_LLAP_CONSISTENT_SPLITS:
         return profile->llap_consistent_splits ? "true" : "false";
+    case KEY_BUCKET_PRUNING:
+        return profile->bucket_pruning ? "true" : "false";
     case KEY_FETCH_THRESHOLD:
         return profile->fetch_threshold;
     default:

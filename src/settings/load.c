@@ -183,6 +183,12 @@ static bool takes_effect(applier *state, const entry *item, setting_key key, spa
             &given->warnings, "setting_ignored",
             "%s (%s:%zu) is ignored: Hive lays its own default over Hadoop's files. Set it in hive-site.xml.",
             key_name(key), item->path, item->line);
+    else if (changes && item->kind == ENTRY_PROPERTY && strstr(old.origin, "tez-site.xml:") &&
+             !strstr(item->path, "tez-site.xml"))
+        notes_add(
+            &given->warnings, "settings_disagree",
+            "%s differs between %s and %s:%zu. The second is used, but Hive before 4 lets tez-site.xml win.",
+            key_name(key), old.origin, item->path, item->line);
     else if (changes && last && last->queries_before < item->queries_before)
         notes_add(&given->warnings, "setting_changes",
                   "%s changes between the queries of %s; its last value, from line %zu, is used.",

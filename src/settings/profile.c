@@ -78,6 +78,7 @@ static const hive_profile profiles[] = {
         .reads_size_suffix = true,
         .logs_bounds_together = true,
         .index_filter = true,
+        .bucket_pruning = true,
         .llap_consistent_splits = true,
         .fetch_threshold = "209715200",
     },
