@@ -33,6 +33,7 @@ QUICK_START = (
 )
 OPENED_PACKAGES = (
     "java.lang",
+    "java.lang.reflect",
     "java.net",
     "java.nio",
     "java.time",
