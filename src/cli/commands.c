@@ -3,10 +3,8 @@
 extern const command plan_command;
 extern const command inspect_command;
 extern const command group_command;
+extern const command bench_command;
 
 const command *const commands[] = {
-    &plan_command,
-    &inspect_command,
-    &group_command,
-    NULL,
+    &plan_command, &inspect_command, &group_command, &bench_command, NULL,
 };

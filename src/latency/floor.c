@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "base/util.h"
+#include "scan/reads.h"
 
 enum { FILES_PER_CLAIM = 32 };
 
@@ -32,6 +33,8 @@ static orcplan_status work(const table_facts *table, work_queue *queue, file_act
 {
     for (size_t next, end; work_claim(queue, FILES_PER_CLAIM, &next, &end);) {
         for (; next < end; next++) {
+            if (table->files.items[next].tail_unreadable)
+                continue;
             const char *path = table->files.items[next].path;
             const int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
             if (fd < 0)
@@ -65,4 +68,26 @@ orcplan_status floor_read_local(const table_facts *table, int threads, orcplan_e
 orcplan_status floor_evict_local(const table_facts *table, int threads, orcplan_error *error)
 {
     return for_each_file(table, threads, evict, error);
+}
+
+static orcplan_status request_end(void *state, worker_output *output, read_slot *slot, orcplan_error *error)
+{
+    (void)output;
+    const file_facts *file = &((const table_facts *)state)->files.items[slot->item];
+    if (slot->step && slot->read.problem)
+        return FAIL(error, ORCPLAN_EIO, "%s: %s", file->path, slot->read.cause);
+    if (slot->step || file->length == 0 || file->tail_unreadable)
+        return ORCPLAN_OK;
+    const int64_t size = MIN(file->length, FLOOR_READ_BYTES);
+    return slot_request(slot, 1, file->path, file->length - size, (size_t)size, error);
+}
+
+orcplan_status floor_read_remote(scan *job, const table_facts *table, orcplan_error *error)
+{
+    const read_client client = { .stage = "Reading the floor",
+                                 .item_count = table->files.count,
+                                 .initial_state = table,
+                                 .state_size = sizeof *table,
+                                 .advance = request_end };
+    return reads_run(job, &client, error);
 }

@@ -54,6 +54,8 @@ static orcplan_status submit(read_worker *worker, read_slot *slot, orcplan_error
 {
     slot->read.buffer = slot->buffer.items;
     worker->in_flight++;
+    worker->output.reads++;
+    worker->output.bytes_read += (int64_t)slot->read.size;
     return worker->reader->submit(worker->reader, &slot->read, error);
 }
 
@@ -126,7 +128,7 @@ static orcplan_status run_worker(read_worker *worker, int workers, orcplan_error
     return status;
 }
 
-orcplan_status reads_run(const scan *job, const read_client *client, orcplan_error *error)
+orcplan_status reads_run(scan *job, const read_client *client, orcplan_error *error)
 {
     if (client->item_count == 0)
         return ORCPLAN_OK;
@@ -145,6 +147,8 @@ orcplan_status reads_run(const scan *job, const read_client *client, orcplan_err
     }
     table_facts *table = job->table;
     for (int i = 0; i < workers; i++) {
+        job->statistics.reads += outputs[i].reads;
+        job->statistics.bytes_read += outputs[i].bytes_read;
         arena_adopt(&table->memory, &outputs[i].memory);
         for (size_t j = 0; j < outputs[i].problems.list.count; j++) {
             const note *problem = &outputs[i].problems.list.items[j];

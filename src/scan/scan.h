@@ -13,6 +13,8 @@ typedef struct {
 
 typedef struct {
     size_t tails_read;
+    size_t listings, reads; /* asked of the storage */
+    int64_t bytes_read;
     double list_ms, probe_ms, place_ms, tails_ms;
 } scan_statistics;
 

@@ -67,7 +67,7 @@ static bool add_children(walk_node *node, arena *memory, node_list *pending)
     return true;
 }
 
-static orcplan_status walk_pending(const scan *job, node_list *pending, arena *memory, orcplan_error *error)
+static orcplan_status walk_pending(scan *job, node_list *pending, arena *memory, orcplan_error *error)
 {
     size_t entries = 0;
     for (size_t next = 0; next < pending->count;) {
@@ -78,6 +78,7 @@ static orcplan_status walk_pending(const scan *job, node_list *pending, arena *m
         for (size_t i = 0; i < count; i++)
             batch[i].path = pending->items[next + i]->listing.path;
         TRY(job->storage->ops->list(job->storage, batch, count, job->threads, memory, error));
+        job->statistics.listings += count;
         for (size_t i = 0; i < count; i++, next++) {
             pending->items[next]->listing = batch[i];
             entries += batch[i].count;
@@ -89,7 +90,7 @@ static orcplan_status walk_pending(const scan *job, node_list *pending, arena *m
     return ORCPLAN_OK;
 }
 
-orcplan_status walk_trees(const scan *job, walk_node *const *roots, size_t count, arena *memory,
+orcplan_status walk_trees(scan *job, walk_node *const *roots, size_t count, arena *memory,
                           orcplan_error *error)
 {
     node_list pending = { 0 };

@@ -15,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent / "java"
+SETUP = PROJECT.parents[2] / "tools/setup"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "orcplan"
 
 # The profiles of java/pom.xml, and the Java that each Hive runs on.
@@ -59,16 +60,10 @@ def _locked(name):
 
 def install_from_conda_forge(name, *packages):
     """Returns the prefix."""
-    prefix = CACHE / name
-    with _locked(name):
-        if not (prefix / "bin").exists():
-            wanted = " and ".join(packages)
-            if not shutil.which("micromamba"):
-                raise HarnessError(f"micromamba is needed to install {wanted} from conda-forge")
-            print(f"Installing {wanted} in {prefix}", file=sys.stderr)
-            command = ["micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", *packages]
-            subprocess.run(command, stdout=sys.stderr, check=True)
-    return prefix
+    result = subprocess.run([SETUP, "conda", name, *packages], stdout=subprocess.PIPE, text=True, check=False)
+    if result.returncode:
+        raise HarnessError(f"{' and '.join(packages)} cannot be installed")
+    return Path(result.stdout.strip())
 
 
 def java_home(version):

@@ -1,0 +1,175 @@
+/* orcplan bench */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/progress.h"
+#include "cli/table.h"
+#include "report/bench.h"
+#include "report/text.h"
+
+enum {
+    DEFAULT_REPEATS = 15,
+    MOST_REPEATS = 10000,
+    DEFAULT_TOLERANCE_PERCENT = 25,
+    MOST_TOLERANCE_PERCENT = 10000
+};
+
+typedef struct {
+    int64_t repeats;
+    bool cold;
+    const char *save_path, *baseline_path;
+    optional_count tolerance;
+    table_input input;
+    latency_result result;
+    arena memory;
+} bench_state;
+
+static orcplan_status set_repeats(void *field, const char *value, orcplan_error *error)
+{
+    return parse_integer(value, 1, MOST_REPEATS, field, error);
+}
+
+static orcplan_status set_tolerance(void *field, const char *value, orcplan_error *error)
+{
+    span number = span_trim(span_of(value));
+    if (span_ends_with(number, "%"))
+        number.size--;
+    optional_count *percent = field;
+    percent->given = true;
+    if (!span_to_int64(span_trim(number), &percent->value) || percent->value < 0 ||
+        percent->value > MOST_TOLERANCE_PERCENT)
+        return FAIL(error, ORCPLAN_EINVAL, "\"%s\" is not a whole percentage from 0 to %d, such as 25", value,
+                    MOST_TOLERANCE_PERCENT);
+    return ORCPLAN_OK;
+}
+
+#define FIELD(name) offsetof(bench_state, name)
+
+static const option_spec bench_option_specs[] = {
+    { "repeats", "N", "Plans to time; 15 unless given.", set_repeats, FIELD(repeats) },
+    { "cold", NULL, "Drop the files from the page cache before each; needs no root.", option_flag,
+      FIELD(cold) },
+    { "save", "FILE", "Keep this run as a baseline, unless it is a regression.", option_text,
+      FIELD(save_path) },
+    { "baseline", "FILE", "Exit with status 4 if the ratio to the I/O floor has grown since that run.",
+      option_text, FIELD(baseline_path) },
+    { "tolerance", "PCT", "How much it may grow; 25 unless given.", set_tolerance, FIELD(tolerance) },
+    { 0 },
+};
+
+static orcplan_status check_replaceable(const char *path, orcplan_error *error)
+{
+    struct stat status;
+    latency_baseline old;
+    if (stat(path, &status) != 0 ||
+        (S_ISREG(status.st_mode) && (status.st_size == 0 || baseline_load(path, &old, NULL) == ORCPLAN_OK)))
+        return ORCPLAN_OK;
+    return FAIL(error, ORCPLAN_EINVAL, "--save: %s exists and is not a baseline", path);
+}
+
+/* Through a neighbour, so that a failure leaves the old baseline whole. */
+static orcplan_status save(bench_state *state, orcplan_error *error)
+{
+    const char *path = state->save_path;
+    const char *unfinished = arena_printf(&state->memory, "%s.%ld.tmp", path, (long)getpid());
+    if (!unfinished)
+        return FAIL_NO_MEMORY(error);
+    FILE *out = fopen(unfinished, "wxe");
+    if (!out)
+        return fail_errno(error, errno, path);
+    const bench_view view = { .result = &state->result, .problems = &(notes){ .failed = false } };
+    orcplan_status status = print_bench_json(out, &view, error);
+    const bool written = !ferror(out);
+    if ((fclose(out) != 0 || !written) && status == ORCPLAN_OK)
+        status = fail_errno(error, errno, path);
+    if (status == ORCPLAN_OK && rename(unfinished, path) != 0)
+        status = fail_errno(error, errno, path);
+    if (status != ORCPLAN_OK)
+        unlink(unfinished);
+    return status;
+}
+
+/* The first reading is not timed: it warms the caches, and says which files these are. */
+static orcplan_status measure(bench_state *state, const invocation *call, const latency_baseline *baseline,
+                              orcplan_error *error)
+{
+    table_input *input = &state->input;
+    TRY(table_input_read(input, &call->operands, TAILS_NEEDED, error));
+    const file_access *opened = &input->opened;
+    if (!opened->storage || !opened->storage->ops->open_reader || input->table.is_estimate)
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "bench times real files as they are, not a listing, a snapshot or a simulation");
+    const latency_request request = {
+        .job = access_scan(opened, input->request.query, &input->table),
+        .paths = opened->paths,
+        .path_count = opened->path_count,
+        .config = &input->config,
+        .tails = input->tails == TAILS_SAID_ALL ? TAILS_ALL : TAILS_NEEDED,
+        .repeats = state->repeats ? (size_t)state->repeats : DEFAULT_REPEATS,
+        .cold = state->cold,
+    };
+    const latency_conditions conditions = latency_conditions_of(&request);
+    if (baseline)
+        TRY(baseline_check(baseline, &conditions, error));
+    const orcplan_status status = latency_measure(&request, &state->result, error);
+    progress_clear();
+    return status;
+}
+
+static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
+{
+    bench_state *state = opaque;
+    latency_baseline baseline = { 0 };
+    if (state->baseline_path)
+        TRY(baseline_load(state->baseline_path, &baseline, error));
+    else if (state->tolerance.given)
+        return FAIL(error, ORCPLAN_EINVAL, "--tolerance needs --baseline");
+    if (state->save_path)
+        TRY(check_replaceable(state->save_path, error));
+    TRY(measure(state, call, state->baseline_path ? &baseline : NULL, error));
+
+    const double tolerance =
+        state->tolerance.given ? (double)state->tolerance.value : DEFAULT_TOLERANCE_PERCENT;
+    const latency_gate gate = baseline_gate(&baseline, tolerance, state->result.floor_ratio);
+    const bench_view view = { .result = &state->result,
+                              .gate = state->baseline_path ? &gate : NULL,
+                              .problems = &state->input.table.problems };
+    if (call->format == OUTPUT_JSON)
+        TRY(print_bench_json(stdout, &view, error));
+    else
+        print_bench_text(stdout, &view);
+    fflush(stdout);
+    call->has_problems = view.problems->list.count > 0;
+    call->gate_exceeded = view.gate && gate.exceeded;
+    if (!call->gate_exceeded)
+        return state->save_path ? save(state, error) : ORCPLAN_OK;
+    text_line(stderr, "orcplan: planning took %.2f times the I/O floor, past the limit of %.2f%s",
+              state->result.floor_ratio, gate.limit, state->save_path ? "; no baseline was saved" : "");
+    return ORCPLAN_OK;
+}
+
+static void release(void *opaque)
+{
+    bench_state *state = opaque;
+    notes_free(&state->result.warnings);
+    table_input_free(&state->input);
+    arena_free(&state->memory);
+}
+
+static const option_group groups[] = {
+    { "Timing", bench_option_specs, 0 },
+    TABLE_OPTION_GROUPS(offsetof(bench_state, input)),
+    { 0 },
+};
+
+const command bench_command = {
+    .name = "bench",
+    .operands = "LOCATION...",
+    .summary = "Time planning on your own files, and gate on a regression",
+    .example = "orcplan bench /warehouse/sales.db/orders/dt=2024-01-31 --tails all --baseline bench.json",
+    .formats = OUTPUT_TEXT | OUTPUT_JSON,
+    .groups = groups,
+    .state_size = sizeof(bench_state),
+    .run = run,
+    .release = release,
+};
