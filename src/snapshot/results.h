@@ -54,6 +54,8 @@ static inline int size_class_of(int64_t length)
     return size_class;
 }
 
+enum { NO_FINGERPRINT = 0 };
+
 typedef struct {
     int64_t id; /* within its snapshot */
     /* "db.table", unique in a snapshot: tables that share a name are each "db.table@WHERE". */
@@ -67,5 +69,7 @@ typedef struct {
     struct {
         int64_t files, bytes;
     } sizes[SIZE_CLASSES];
+    /* Of all that its rows depend on: while it stays the same, so do they. */
+    int64_t fingerprint;
     notes problems; /* borrowed: never pass it to notes_free() */
 } table_result;

@@ -8,15 +8,18 @@
 #include "settings/settings.h"
 #include "snapshot/results.h"
 
+enum { MAX_SHARDS = 100000 };
+
 typedef struct {
     int64_t started_ms;  /* since the epoch */
     int64_t duration_ms; /* of the scan; of the slowest shard after a merge */
     int64_t tails_read;
     const char *program_version;
     const char *source;         /* the warehouse roots and the --tables file, for people */
-    int32_t shard, shard_count; /* 0 of 1 for a whole warehouse */
+    int32_t shard, shard_count; /* 1 of 1 for a whole warehouse */
     bool is_complete;           /* false for the partial file of an interrupted scan */
     bool has_stripe_statistics;
+    bool has_given_blocks, has_given_topology; /* placement came from --blocks or --cluster; racks from --topology */
 } snapshot_info;
 
 /* Everything but the partitions and files, which are loaded a table at a time. Read-only. */
@@ -26,8 +29,9 @@ typedef struct {
     settings settings; /* the scan's, with its profile and slots: resolve them, or overlay others on a copy */
     ARRAY(table_result) tables; /* in strcmp() order of name */
     notes problems;             /* of the warehouse itself, such as a database that cannot be listed */
+    notes warnings; /* about the settings */
     arena memory;
-    struct sqlite3 *database;
+    struct database *database;
 } snapshot;
 
 /* Refuses a partial file. Fails with ORCPLAN_ENOENT if there is no file. `*out` is NULL after a failure. */

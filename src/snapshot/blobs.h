@@ -1,0 +1,25 @@
+/* Facts to and from the protobuf blobs of facts.proto. */
+#pragma once
+
+#include "facts/table.h"
+
+/* A blob is allocated from `keep`; `scratch` may be reset after each call. False when memory runs out. */
+bool pack_schema(const schema *tree, arena *scratch, arena *keep, span *blob);
+/* A file's tail must have its column weights. */
+bool pack_file(const file_facts *file, uint32_t schema_id, arena *scratch, arena *keep, span *blob);
+
+typedef struct {
+    arena *keep;
+    arena scratch;
+    ARRAY(const schema *) schemas; /* by id */
+    size_t host_count;
+    bool with_statistics;
+} blob_reader;
+
+/* These fail with ORCPLAN_ENOMEM or ORCPLAN_ECORRUPT, and leave the message to the caller. */
+
+/* Adds it to `schemas`. */
+orcplan_status unpack_schema(blob_reader *reader, span blob);
+/* Completes `file`, whose length is set. */
+orcplan_status unpack_file(blob_reader *reader, span blob, int64_t rows, file_facts *file);
+void blob_reader_free(blob_reader *reader);

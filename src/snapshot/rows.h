@@ -1,0 +1,22 @@
+/* Columns and rows that several parts of a snapshot share. */
+#pragma once
+
+#include "snapshot/database.h"
+#include "snapshot/layout.h"
+#include "snapshot/results.h"
+
+/* Far above any real count, and low enough to add up over a warehouse. */
+#define MAX_STORED_COUNT ((int64_t)1 << 40)
+
+/* The index of the next column's text among `names`. */
+int get_choice(cursor *at, const char *const *names, int count, const char *what);
+file_format get_format(cursor *at);
+
+/* RESULT_COLUMNS. */
+void put_result(cursor *at, const scan_result *result);
+void get_result(cursor *at, scan_result *result);
+
+/* Gives each note of a table, or of one partition, to the list of its kind, unless that is NULL. The lists
+ * then borrow from `memory`. */
+orcplan_status read_notes(database *db, int64_t table_id, int64_t partition_id,
+                          notes *const lists[NOTE_KIND_COUNT], arena *memory, orcplan_error *error);

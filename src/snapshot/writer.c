@@ -1,0 +1,174 @@
+#include "snapshot/writer.h"
+
+#include "base/clock.h"
+#include "snapshot/store.h"
+
+enum { COMMIT_PERIOD_MS = 200 };
+
+/* The journal guards against a kill. A power cut may spoil the partial file, but never the snapshot, which is
+ * flushed before it gets its name. Large pages keep the blobs of wide tables out of overflow pages. */
+static const char preamble[] = "PRAGMA page_size = 8192; PRAGMA locking_mode = EXCLUSIVE;"
+                               "PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF; BEGIN;";
+
+orcplan_status writer_claim(snapshot_writer *writer, const char *path, orcplan_error *error)
+{
+    *writer = (snapshot_writer){ 0 };
+    return output_claim(&writer->output, path, error);
+}
+
+static orcplan_status store_info(database *db, const snapshot_info *info, const settings *given,
+                                 bool is_complete, orcplan_error *error)
+{
+    TRY(database_run(db, "DELETE FROM scan", error));
+    cursor row = sql_start_at(db, "INSERT INTO scan VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)", info->started_ms, error);
+    put_integer(&row, info->duration_ms);
+    put_integer(&row, info->tails_read);
+    put_text(&row, info->program_version);
+    put_text(&row, info->source);
+    put_integer(&row, info->shard);
+    put_integer(&row, info->shard_count);
+    put_integer(&row, is_complete);
+    put_integer(&row, info->has_stripe_statistics);
+    put_integer(&row, info->has_given_blocks);
+    put_integer(&row, info->has_given_topology);
+    put_text(&row, (given->profile ? given->profile : profile_default())->name);
+    put_optional(&row, given->has_slots, given->slots);
+    sql_run(&row);
+    return row.status;
+}
+
+static orcplan_status store_settings(database *db, const settings *given, orcplan_error *error)
+{
+    cursor row = sql_start(db, "INSERT INTO settings VALUES (?,?,?)", error);
+    for (int key = 0; key < KEY_COUNT; key++) {
+        const setting_value value = settings_get(given, (setting_key)key);
+        if (!value.text)
+            continue;
+        put_text(&row, key_name((setting_key)key));
+        put_text(&row, value.text);
+        put_text(&row, value.origin);
+        sql_run(&row);
+    }
+    return row.status;
+}
+
+static orcplan_status commit(snapshot_writer *writer, orcplan_error *error)
+{
+    writer->committed_ms = clock_ms();
+    return database_run(writer->database, "COMMIT; BEGIN", error);
+}
+
+orcplan_status writer_begin(snapshot_writer *writer, const snapshot_info *info, const settings *given,
+                            orcplan_error *error)
+{
+    TRY(output_create(&writer->output, error));
+    TRY(database_open(&writer->database, writer->output.partial, writer->output.partial, SQLITE_OPEN_READWRITE,
+                      error));
+    TRY(database_run(writer->database, preamble, error));
+    TRY(database_run(writer->database, snapshot_definition, error));
+    TRY(store_info(writer->database, info, given, false, error));
+    TRY(store_settings(writer->database, given, error));
+    TRY(commit(writer, error));
+    /* Once the header is on disk, the next run knows the file for its own, whatever happens. */
+    return output_flush(&writer->output, error);
+}
+
+/* Ends one table's turn. After a failure nothing more is committed, since half of that table may be there. */
+static orcplan_status end_turn(snapshot_writer *writer, orcplan_status status, orcplan_error *error)
+{
+    if (status == ORCPLAN_OK && !writer->has_failed && clock_ms() - writer->committed_ms > COMMIT_PERIOD_MS)
+        status = commit(writer, error);
+    if (status != ORCPLAN_OK && !writer->has_failed)
+        writer->failure = *error;
+    writer->has_failed |= status != ORCPLAN_OK;
+    if (writer->has_failed)
+        status = FAIL(error, status == ORCPLAN_ENOMEM ? status : ORCPLAN_EIO, "%s", writer->failure.message);
+    pthread_mutex_unlock(&writer->database->lock);
+    return status;
+}
+
+orcplan_status writer_add(snapshot_writer *writer, const table_record *record, orcplan_error *error)
+{
+    table_blobs blobs = { 0 };
+    orcplan_status status = record->facts ? blobs_pack(record->facts, &blobs, error) : ORCPLAN_OK;
+    if (status == ORCPLAN_OK) {
+        pthread_mutex_lock(&writer->database->lock);
+        status = end_turn(
+            writer, writer->has_failed ? ORCPLAN_OK : store_table(writer->database, record, &blobs, error), error);
+    }
+    blobs_free(&blobs);
+    return status;
+}
+
+static orcplan_status copy_part(database *db, int64_t id, database *from, int64_t from_id, const table_part *part,
+                                orcplan_error *error)
+{
+    cursor source = sql_start_at(from, part->select, from_id, error);
+    cursor row = sql_start(db, part->insert, error);
+    while (row.status == ORCPLAN_OK && sql_next(&source)) {
+        put_integer(&row, id);
+        put_rest(&row, &source);
+        sql_run(&row);
+    }
+    TRY(sql_end(&source));
+    /* What breaks a constraint here was wrong there. */
+    return row.status == ORCPLAN_ECORRUPT
+               ? FAIL(error, ORCPLAN_ECORRUPT, "%s: the snapshot is damaged: bad rows", from->name)
+               : row.status;
+}
+
+static orcplan_status erase_table(database *db, int64_t id, orcplan_error *error)
+{
+    for (int part = 0; part < PART_COUNT; part++) {
+        cursor rows = sql_start_at(db, table_parts[part].erase, id, error);
+        sql_run(&rows);
+        TRY(rows.status);
+    }
+    return ORCPLAN_OK;
+}
+
+orcplan_status writer_copy(snapshot_writer *writer, int64_t id, const snapshot *from, const table_result *table,
+                           orcplan_error *error)
+{
+    pthread_mutex_lock(&writer->database->lock);
+    pthread_mutex_lock(&from->database->lock);
+    orcplan_status status = ORCPLAN_OK;
+    for (int part = 0; part < PART_COUNT && status == ORCPLAN_OK && !writer->has_failed; part++)
+        status = copy_part(writer->database, id, from->database, table->id, &table_parts[part], error);
+    pthread_mutex_unlock(&from->database->lock);
+    if (status != ORCPLAN_ECORRUPT)
+        return end_turn(writer, status, error);
+    TRY(end_turn(writer, erase_table(writer->database, id, error), error));
+    return ORCPLAN_ECORRUPT;
+}
+
+static orcplan_status store_warehouse_notes(database *db, const settings *given, const notes *problems,
+                                            const notes *warnings, orcplan_error *error)
+{
+    notes files = { 0 };
+    for (size_t i = 0; i < given->files.count; i++)
+        notes_add(&files, "loaded", "%s", given->files.items[i]);
+    const notes *const lists[NOTE_KIND_COUNT] = {
+        [NOTE_PROBLEM] = problems, [NOTE_WARNING] = warnings, [NOTE_SETTINGS_FILE] = &files
+    };
+    const orcplan_status status = files.failed ? FAIL_NO_MEMORY(error) : store_notes(db, WHOLE, WHOLE, lists, error);
+    notes_free(&files);
+    return status;
+}
+
+orcplan_status writer_finish(snapshot_writer *writer, const snapshot_info *info, const settings *given,
+                             const notes *problems, const notes *warnings, orcplan_error *error)
+{
+    TRY(store_warehouse_notes(writer->database, given, problems, warnings, error));
+    TRY(store_info(writer->database, info, given, true, error));
+    TRY(database_run(writer->database, "COMMIT", error));
+    database_close(writer->database);
+    writer->database = NULL;
+    return output_publish(&writer->output, error);
+}
+
+void writer_close(snapshot_writer *writer)
+{
+    database_close(writer->database);
+    output_release(&writer->output);
+}
