@@ -12,14 +12,15 @@ static orcplan_status choose_tails(void *field, const char *value, orcplan_error
 
 const option_spec table_option_specs[] = {
     { "tails", "needed|all", "Read only the ORC tails that Hive would, or all of them.", choose_tails, 0 },
+    { "rewrite", "file=SIZE,stripe=SIZE",
+      "Estimate the count after compaction into files and stripes of these sizes.", option_rewrite,
+      offsetof(table_input, rewrite) },
     { 0 },
 };
 
-orcplan_status table_input_read(table_input *input, const text_list *locations, tail_policy tails,
-                                orcplan_error *error)
+static orcplan_status read_facts(table_input *input, const text_list *locations, tail_policy tails,
+                                 orcplan_error *error)
 {
-    if (input->tails != TAILS_UNSAID)
-        tails = input->tails == TAILS_SAID_ALL ? TAILS_ALL : TAILS_NEEDED;
     input->request = (plan_request){ .table = &input->table,
                                      .config = &input->config,
                                      .query = &input->query.query,
@@ -29,15 +30,29 @@ orcplan_status table_input_read(table_input *input, const text_list *locations, 
     TRY(settings_resolve(&input->settings, &input->config, error));
     TRY(table_init(&input->table, opened->storage->origin, error));
     scan job = access_scan(opened, input->request.query, &input->table);
-    const orcplan_status status = scan_table(&job, opened->paths, opened->path_count, &input->config, tails, error);
+    const orcplan_status status =
+        scan_table(&job, opened->paths, opened->path_count, &input->config, tails, error);
     progress_clear();
     input->statistics = job.statistics;
     input->statistics.place_ms += opened->placement_ms;
     return status;
 }
 
+orcplan_status table_input_read(table_input *input, const text_list *locations, tail_policy tails,
+                                orcplan_error *error)
+{
+    if (input->tails != TAILS_UNSAID)
+        tails = input->tails == TAILS_SAID_ALL ? TAILS_ALL : TAILS_NEEDED;
+    if (!input->rewrite.given)
+        return read_facts(input, locations, tails, error);
+    TRY(read_facts(input, locations, TAILS_ALL, error));
+    input->request.table = &input->rewritten;
+    return rewrite_table(&input->table, &input->config, input->rewrite.sizes, &input->rewritten, error);
+}
+
 void table_input_free(table_input *input)
 {
+    table_free(&input->rewritten);
     table_free(&input->table);
     access_close(&input->opened);
     access_options_free(&input->access);

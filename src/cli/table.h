@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options_query.h"
+#include "cli/options_rewrite.h"
 #include "cli/options_settings.h"
 #include "cli/options_storage.h"
 
@@ -11,24 +12,25 @@ typedef struct {
     query_options query;
     access_options access;
     enum { TAILS_UNSAID, TAILS_SAID_NEEDED, TAILS_SAID_ALL } tails;
+    rewrite_option rewrite;
 
     /* Set by table_input_read(): */
     plan_config config;
     file_access opened;
-    table_facts table;
+    table_facts table, rewritten;
     scan_statistics statistics;
-    plan_request request; /* for the whole table */
+    plan_request request; /* for the whole table, or with --rewrite for `rewritten` */
 } table_input;
 
 extern const option_spec table_option_specs[];
 
 /* The option groups of a command whose state has a table_input at `offset`. */
-#define TABLE_OPTION_GROUPS(offset)                                           \
-    SETTINGS_OPTION_GROUPS((offset) + offsetof(table_input, settings)),       \
+#define TABLE_OPTION_GROUPS(offset)                                               \
+    SETTINGS_OPTION_GROUPS((offset) + offsetof(table_input, settings)),           \
         { "Query", query_option_specs, (offset) + offsetof(table_input, query) }, \
-        ACCESS_OPTION_GROUPS((offset) + offsetof(table_input, access)),       \
-    {                                                                         \
-        NULL, table_option_specs, offset                                      \
+        ACCESS_OPTION_GROUPS((offset) + offsetof(table_input, access)),           \
+    {                                                                             \
+        NULL, table_option_specs, offset                                          \
     }
 
 /* `tails` applies unless --tails was given. */

@@ -10,6 +10,17 @@ static void write_out(void *out, const char *text, size_t size)
     fwrite_unlocked(text, 1, size, out);
 }
 
+/* A "<" can only be inside a string, where its escape means the same and cannot end a script element. */
+static void write_out_in_page(void *out, const char *text, size_t size)
+{
+    span rest = { text, size }, before;
+    while (span_cut(rest, "<", &before, &rest)) {
+        write_out(out, before.data, before.size);
+        fputs("\\u003c", out);
+    }
+    write_out(out, before.data, before.size);
+}
+
 /* False if nothing more can be written. */
 static bool write_key(json_writer *json, const char *key)
 {
@@ -18,17 +29,27 @@ static bool write_key(json_writer *json, const char *key)
     return !json->failed;
 }
 
-void json_begin(json_writer *json, FILE *out)
+static void begin(json_writer *json, FILE *out, bool in_page)
 {
     *json = (json_writer){ .generator = yajl_gen_alloc(NULL) };
     json->failed = !json->generator;
     if (json->failed)
         return;
-    yajl_gen_config(json->generator, yajl_gen_beautify, 1);
+    yajl_gen_config(json->generator, yajl_gen_beautify, !in_page);
     yajl_gen_config(json->generator, yajl_gen_indent_string, "  ");
-    yajl_gen_config(json->generator, yajl_gen_print_callback, write_out, out);
+    yajl_gen_config(json->generator, yajl_gen_print_callback, in_page ? write_out_in_page : write_out, out);
     json_object(json, NULL);
     json_integer(json, "format_version", JSON_FORMAT_VERSION);
+}
+
+void json_begin(json_writer *json, FILE *out)
+{
+    begin(json, out, false);
+}
+
+void json_begin_in_page(json_writer *json, FILE *out)
+{
+    begin(json, out, true);
 }
 
 orcplan_status json_end(json_writer *json, orcplan_error *error)

@@ -16,6 +16,8 @@ typedef struct {
 
 /* Opens the document's object and writes its `format_version`. */
 void json_begin(json_writer *json, FILE *out);
+/* The same without white space, and safe inside an HTML script element. */
+void json_begin_in_page(json_writer *json, FILE *out);
 /* Closes it. Fails if memory ran out at any point. */
 orcplan_status json_end(json_writer *json, orcplan_error *error);
 

@@ -1,27 +1,20 @@
 """orcplan-gen, judged by ORC's own readers."""
 
-import os
 import re
-import subprocess
 from pathlib import Path
 
 import pyarrow.orc
 import pyorc
 import pytest
 
-BUILD = Path(os.environ.get("ORCPLAN_BUILD", Path(__file__).parents[2] / "build"))
 
+@pytest.fixture
+def files_of(generator):
+    def generate(directory, options):
+        generator(directory, *options.split())
+        return sorted(path for path in (directory / "warehouse").rglob("*") if path.is_file())
 
-def generate(directory, options=""):
-    return subprocess.run(
-        [BUILD / "orcplan-gen", directory, *options.split()], capture_output=True, text=True
-    )
-
-
-def files_of(directory, options):
-    done = generate(directory, options)
-    assert done.returncode == 0, done.stderr
-    return sorted(path for path in (directory / "warehouse").rglob("*") if path.is_file())
+    return generate
 
 
 def tail_of(path):
@@ -31,7 +24,7 @@ def tail_of(path):
 
 
 @pytest.mark.parametrize("codec", ["NONE", "ZLIB", "SNAPPY", "LZO", "LZ4", "ZSTD"])
-def test_orc_readers_open_every_codec(tmp_path, codec):
+def test_orc_readers_open_every_codec(files_of, tmp_path, codec):
     path = files_of(tmp_path, f"--files 3 --stripes 4 --columns 14 --codec {codec}")[2]
     arrow = pyarrow.orc.ORCFile(path)
     assert (arrow.nstripes, arrow.nstripe_statistics, len(arrow.schema)) == (4, 4, 14)
@@ -44,7 +37,7 @@ def test_orc_readers_open_every_codec(tmp_path, codec):
         assert (ids["minimum"], ids["maximum"]) == (2_000_000, 2_999_999)
 
 
-def test_layout_is_hives_and_files_are_sparse_and_differ(tmp_path):
+def test_layout_is_hives_and_files_are_sparse_and_differ(files_of, tmp_path):
     files = files_of(tmp_path, "--databases 2 --tables 3 --partitions 2 --files 15")
     names = [str(path.relative_to(tmp_path / "warehouse")) for path in files]
     assert names[:5] == [
@@ -59,7 +52,7 @@ def test_layout_is_hives_and_files_are_sparse_and_differ(tmp_path):
     assert all(path.stat().st_blocks * 512 < 100_000 < 400 << 20 < path.stat().st_size for path in files)
 
 
-def test_the_seed_alone_decides(tmp_path):
+def test_the_seed_alone_decides(files_of, tmp_path):
     def contents(name, options):
         files = files_of(tmp_path / name, f"--tables 4 --vary --files 300 --columns 4 {options}")
         report = (tmp_path / name / "fsck.txt").read_text().replace(str(tmp_path / name), "")
@@ -69,12 +62,12 @@ def test_the_seed_alone_decides(tmp_path):
 
 
 @pytest.mark.parametrize("shape", ["fixed", "even", "uniform", "lognormal", "bimodal"])
-def test_every_distribution_has_the_mean_asked_for(tmp_path, shape):
+def test_every_distribution_has_the_mean_asked_for(files_of, tmp_path, shape):
     files = files_of(tmp_path, f"--files 1000 --columns 1 --file-size 10M --hosts 0 --sizes {shape}")
     assert sum(path.stat().st_size for path in files) == pytest.approx(1000 * (10 << 20), rel=0.2)
 
 
-def test_fsck_report_covers_the_files_and_follows_the_placement_policy(tmp_path):
+def test_fsck_report_covers_the_files_and_follows_the_placement_policy(files_of, tmp_path):
     files = files_of(tmp_path, "--files 20 --distinct 3 --hosts 9 --racks 3")
     assert len({path.stat().st_ino for path in files}) == 3
     topology = dict(line.split() for line in (tmp_path / "topology.txt").read_text().splitlines())
@@ -92,10 +85,9 @@ def test_fsck_report_covers_the_files_and_follows_the_placement_policy(tmp_path)
 
 
 @pytest.mark.parametrize("existing", ["warehouse", "fsck.txt", "hosts.txt", "topology.txt"])
-def test_never_overwrites(tmp_path, existing):
+def test_never_overwrites(generator, tmp_path, existing):
     (tmp_path / existing).write_text("mine")
-    done = generate(tmp_path)
-    assert (done.returncode, f"{existing} already exists" in done.stderr) == (1, True)
+    assert f"{existing} already exists" in generator(tmp_path, status=1).stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
@@ -112,7 +104,13 @@ def test_never_overwrites(tmp_path, existing):
         ("another", "one directory"),
     ],
 )
-def test_bad_options_write_nothing(tmp_path, options, message):
-    done = generate(tmp_path, options)
-    assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
-    assert message in done.stderr
+def test_bad_options_write_nothing(generator, tmp_path, options, message):
+    assert message in generator(tmp_path, *options.split(), status=2).stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("codec", ["ZLIB", "BROTLI"])
+def test_orcplan_reads_tails_of_several_chunks(files_of, orcplan, tmp_path, codec):
+    (path,) = files_of(tmp_path, f"--files 1 --stripes 20 --columns 2000 --codec {codec}")
+    (file,) = orcplan.json("inspect", path)["files"]
+    assert (file["compression"], len(file["stripes"])) == (codec, 20)
