@@ -50,18 +50,21 @@ target_compile_definitions(orcplan_core PUBLIC ORCPLAN_VERSION="${PROJECT_VERSIO
                                                ORCPLAN_WITH_LZO=$<BOOL:${ORCPLAN_WITH_LZO}>)
 target_link_libraries(orcplan_core PUBLIC orcplan_dependencies)
 
+# The public API takes the command's own options. The linker leaves out the commands.
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(FILTER cli_sources EXCLUDE REGEX "/main\\.c$")
+add_library(orcplan_cli STATIC ${cli_sources})
+target_link_libraries(orcplan_cli PUBLIC orcplan_core)
+
 file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c)
 add_library(orcplan_shared SHARED ${api_sources})
-target_link_libraries(orcplan_shared PRIVATE orcplan_core)
+target_link_libraries(orcplan_shared PRIVATE orcplan_cli)
 target_include_directories(orcplan_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(orcplan_shared PROPERTIES OUTPUT_NAME orcplan VERSION ${PROJECT_VERSION} SOVERSION 0)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(cli_sources)
-add_executable(orcplan ${cli_sources})
-target_link_libraries(orcplan PRIVATE orcplan_core)
+add_executable(orcplan src/cli/main.c)
+target_link_libraries(orcplan PRIVATE orcplan_cli)
 install(TARGETS orcplan orcplan_shared)
-endif()
 install(DIRECTORY include/orcplan TYPE INCLUDE)
 
 add_subdirectory(tools/gen)

@@ -16,7 +16,8 @@ void print_overview(FILE *out)
     text_heading(out, "Example");
     fprintf(out, "  %s\n\n", commands[0]->example);
     fputs("orcplan COMMAND --help lists a command's options, and orcplan --version names the release.\n"
-          "Exit status: 0 done, 1 failed, 2 bad usage or settings, 3 done with problems, 4 a gate was exceeded.\n",
+          "Exit status: 0 done, 1 failed, 2 bad usage or settings, 3 done with problems, 4 a gate was "
+          "exceeded.\n",
           out);
 }
 

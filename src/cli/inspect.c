@@ -32,8 +32,8 @@ static bool print_file(inspect_state *state, output_format format, const file_fa
     return print_tail_text(stdout, origin, file, scratch);
 }
 
-static orcplan_status inspect_batch(inspect_state *state, output_format format, size_t first, table_facts *batch,
-                                    orcplan_error *error)
+static orcplan_status inspect_batch(inspect_state *state, output_format format, size_t first,
+                                    table_facts *batch, orcplan_error *error)
 {
     const size_t count = MIN(state->listed.files.count - first, BATCH_FILES);
     TRY(table_init(batch, state->listed.origin, error));
@@ -84,7 +84,8 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
 {
     inspect_state *state = opaque;
     file_access *opened = &state->opened;
-    TRY(access_open(&state->access, &state->settings, call->operands.items, call->operands.count, opened, error));
+    TRY(access_open(&state->access, &state->settings, call->operands.items, call->operands.count, opened,
+                    error));
     TRY(table_init(&state->listed, opened->storage->origin, error));
     scan job = access_scan(opened, &whole_files, &state->listed);
     TRY(scan_list(&job, opened->paths, opened->path_count, error));
@@ -113,7 +114,8 @@ static void release(void *opaque)
 }
 
 static const option_spec own_options[] = {
-    { "detail", NULL, "Show each stripe's statistics too.", option_flag, offsetof(inspect_state, stripe_statistics) },
+    { "detail", NULL, "Show each stripe's statistics too.", option_flag,
+      offsetof(inspect_state, stripe_statistics) },
     { 0 },
 };
 

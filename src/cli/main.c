@@ -17,11 +17,13 @@ static orcplan_status find_command(const char *name, const command **found, orcp
         suggest(&best, (*each)->name);
     }
     if (best.nearest)
-        return FAIL(error, ORCPLAN_EINVAL, "there is no command \"%s\"; did you mean %s?", name, best.nearest);
+        return FAIL(error, ORCPLAN_EINVAL, "there is no command \"%s\"; did you mean %s?", name,
+                    best.nearest);
     return FAIL(error, ORCPLAN_EINVAL, "there is no command \"%s\"; see orcplan --help", name);
 }
 
-static orcplan_status run_command(const command *self, char **arguments, invocation *call, orcplan_error *error)
+static orcplan_status run_command(const command *self, char **arguments, invocation *call,
+                                  orcplan_error *error)
 {
     void *state = calloc(1, self->state_size);
     if (!state)

@@ -46,12 +46,15 @@ orcplan_status option_count(void *field, const char *value, orcplan_error *error
     return parse_integer(value, 0, INT64_MAX, &count->value, error);
 }
 
-orcplan_status parse_integer(const char *value, int64_t least, int64_t most, int64_t *out, orcplan_error *error)
+orcplan_status parse_integer(const char *value, int64_t least, int64_t most, int64_t *out,
+                             orcplan_error *error)
 {
-    if (csv_whole_number(span_trim(span_of(value)), "", out, NULL) == ORCPLAN_OK && *out >= least && *out <= most)
+    if (csv_whole_number(span_trim(span_of(value)), "", out, NULL) == ORCPLAN_OK && *out >= least &&
+        *out <= most)
         return ORCPLAN_OK;
     if (most == INT64_MAX)
-        return FAIL(error, ORCPLAN_EINVAL, "\"%s\" is not a whole number of %s or more", value, COUNT_TEXT(least));
+        return FAIL(error, ORCPLAN_EINVAL, "\"%s\" is not a whole number of %s or more", value,
+                    COUNT_TEXT(least));
     return FAIL(error, ORCPLAN_EINVAL, "\"%s\" is not a whole number from %s to %s", value, COUNT_TEXT(least),
                 COUNT_TEXT(most));
 }
@@ -65,31 +68,31 @@ orcplan_status parse_choice(const char *value, const char *choices, int *index, 
     return FAIL(error, ORCPLAN_EINVAL, "\"%s\" is not one of %s", value, choices);
 }
 
-static orcplan_status choose_format(const command *self, const char *value, invocation *call,
-                                    orcplan_error *error)
+typedef struct {
+    unsigned offered;
+    output_format chosen;
+} format_choice;
+
+static orcplan_status choose_format(void *field, const char *value, orcplan_error *error)
 {
+    format_choice *format = field;
     for (size_t i = 0; i < COUNT_OF(format_names); i++) {
-        if (self->formats & 1U << i && span_is_nocase(span_of(value), format_names[i])) {
-            call->format = (output_format)(1U << i);
+        format->chosen = (output_format)(1U << i);
+        if (format->offered & format->chosen && span_is_nocase(span_of(value), format_names[i]))
             return ORCPLAN_OK;
-        }
     }
     char offered[64];
-    format_list(self->formats, offered, sizeof offered);
+    format_list(format->offered, offered, sizeof offered);
     return FAIL(error, ORCPLAN_EINVAL, "\"%s\" is not one of %s", value, offered);
 }
-
-static const option_spec format_option = { .name = "format", .argument = "FORMAT" };
 
 /* `*offset` becomes that of the option's field in the command's state. */
 static orcplan_status find_option(const command *self, span name, const option_spec **found, size_t *offset,
                                   orcplan_error *error)
 {
-    *found = &format_option;
-    if (span_is(name, format_option.name))
-        return ORCPLAN_OK;
     suggestion best = { .typed = name };
-    suggest(&best, format_option.name);
+    if (self->formats)
+        suggest(&best, "format");
     for (const option_group *group = self->groups; group->options; group++) {
         for (*found = group->options; (*found)->name; ++*found) {
             *offset = group->offset + (*found)->offset;
@@ -105,42 +108,64 @@ static orcplan_status find_option(const command *self, span name, const option_s
                 SPAN_ARGS(name), self->name);
 }
 
-/* Leaves `*arguments` at the last one that it used. */
-static orcplan_status apply_option(const command *self, char ***arguments, void *state, invocation *call,
-                                   orcplan_error *error)
+static orcplan_status apply_value(const option_spec *option, void *field, const char *value,
+                                  orcplan_error *error)
 {
-    span name = span_of(**arguments), attached;
-    if (!span_take(&name, "--"))
-        return FAIL(error, ORCPLAN_EINVAL, "%s is not an option: they start with two dashes", **arguments);
-    const char *value = span_cut(name, "=", &name, &attached) ? attached.data : NULL;
-    const option_spec *option;
-    size_t offset = 0;
-    TRY(find_option(self, name, &option, &offset, error));
     if (!option->argument && value)
         return FAIL(error, ORCPLAN_EINVAL, "--%s takes no value", option->name);
-    if (option->argument && !value && !(value = *++*arguments))
+    if (option->argument && !value)
         return FAIL(error, ORCPLAN_EINVAL, "--%s needs a value: %s", option->name, option->argument);
-    const orcplan_status status = option == &format_option ? choose_format(self, value, call, error)
-                                                           : option->apply((char *)state + offset, value, error);
+    const orcplan_status status = option->apply(field, value, error);
     if (status != ORCPLAN_OK)
         error_prefix(error, "--%s: ", option->name);
     return status;
 }
 
+orcplan_status options_apply(const command *self, span name, const char *value, void *state,
+                             orcplan_error *error)
+{
+    const option_spec *option;
+    size_t offset;
+    TRY(find_option(self, name, &option, &offset, error));
+    return apply_value(option, (char *)state + offset, value, error);
+}
+
+/* Leaves `*arguments` at the last one that it used. */
+static orcplan_status apply_argument(const command *self, char ***arguments, void *state,
+                                     format_choice *format, orcplan_error *error)
+{
+    static const option_spec format_option = { .name = "format",
+                                               .argument = "FORMAT",
+                                               .apply = choose_format };
+    span name = span_of(**arguments), attached;
+    if (!span_take(&name, "--"))
+        return FAIL(error, ORCPLAN_EINVAL, "%s is not an option: they start with two dashes", **arguments);
+    const char *value = span_cut(name, "=", &name, &attached) ? attached.data : NULL;
+    const option_spec *option = &format_option;
+    size_t offset = 0;
+    if (!span_is(name, format_option.name))
+        TRY(find_option(self, name, &option, &offset, error));
+    if (option->argument && !value)
+        value = *++*arguments;
+    return apply_value(option, option == &format_option ? (void *)format : (char *)state + offset, value,
+                       error);
+}
+
 orcplan_status options_parse(const command *self, char **arguments, void *state, invocation *call,
                              orcplan_error *error)
 {
-    call->format = OUTPUT_TEXT;
+    format_choice format = { self->formats, OUTPUT_TEXT };
     for (bool options_ended = false; *arguments; arguments++) {
         if (options_ended || (*arguments)[0] != '-' || (*arguments)[1] == '\0')
             TRY(option_texts(&call->operands, *arguments, error));
         else if (strcmp(*arguments, "--") == 0)
             options_ended = true;
         else
-            TRY(apply_option(self, &arguments, state, call, error));
+            TRY(apply_argument(self, &arguments, state, &format, error));
     }
-    if (call->operands.count == 0 || (call->operands.count > 1 && !strstr(self->operands, "...") &&
-                                      !strchr(self->operands, ' ')))
+    call->format = format.chosen;
+    if (call->operands.count == 0 ||
+        (call->operands.count > 1 && !strstr(self->operands, "...") && !strchr(self->operands, ' ')))
         return FAIL(error, ORCPLAN_EINVAL, "%s takes %s; see orcplan %s --help", self->name, self->operands,
                     self->name);
     return ORCPLAN_OK;

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/span.h"
 #include "report/output.h"
 
 typedef struct {
@@ -34,7 +35,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *operands; /* as in help. At least one is needed, and only one unless this has "..." or a space */
+    const char
+        *operands; /* as in help. At least one is needed, and only one unless this has "..." or a space */
     const char *summary;
     const char *example;
     unsigned formats;           /* output_format bits */
@@ -49,6 +51,9 @@ extern const command *const commands[];
 
 /* Applies the arguments that follow the command's name, in order. */
 orcplan_status options_parse(const command *self, char **arguments, void *state, invocation *call,
+                             orcplan_error *error);
+/* Applies one option; `value` is NULL for a flag, and must outlive `state`. */
+orcplan_status options_apply(const command *self, span name, const char *value, void *state,
                              orcplan_error *error);
 /* Whether --help or -h is among them. */
 bool options_ask_for_help(char **arguments);
@@ -66,6 +71,7 @@ typedef struct {
 orcplan_status option_count(void *field, const char *value, orcplan_error *error); /* optional_count */
 
 /* For `apply` functions of one's own. Thousands may be separated, as in 25,600. */
-orcplan_status parse_integer(const char *value, int64_t least, int64_t most, int64_t *out, orcplan_error *error);
+orcplan_status parse_integer(const char *value, int64_t least, int64_t most, int64_t *out,
+                             orcplan_error *error);
 /* The position of `value` in "a|b|c", in any letter case. */
 orcplan_status parse_choice(const char *value, const char *choices, int *index, orcplan_error *error);

@@ -24,9 +24,10 @@ static orcplan_status choose_io(void *field, const char *value, orcplan_error *e
 #define FIELD(name) offsetof(access_options, name)
 
 const option_spec access_option_specs[] = {
-    { "threads", "N", "Workers; one a core unless given. Never changes the result.", set_threads, FIELD(threads) },
-    { "io", "auto|uring|pread", "How local files are read; auto uses io_uring where it is allowed.", choose_io,
-      FIELD(storage.io) },
+    { "threads", "N", "Workers; one a core unless given. Never changes the result.", set_threads,
+      FIELD(threads) },
+    { "io", "auto|uring|pread", "How local files are read; auto uses io_uring where it is allowed.",
+      choose_io, FIELD(storage.io) },
     { 0 },
 };
 
@@ -41,8 +42,9 @@ const option_spec placement_option_specs[] = {
     { 0 },
 };
 
-static orcplan_status parse_locations(const storage_options *options, const char *const *locations, size_t count,
-                                      file_access *out, const char **origin, orcplan_error *error)
+static orcplan_status parse_locations(const storage_options *options, const char *const *locations,
+                                      size_t count, file_access *out, const char **origin,
+                                      orcplan_error *error)
 {
     out->paths = ARENA_NEW(&out->memory, const char *, count);
     if (!out->paths)
@@ -62,13 +64,13 @@ static orcplan_status parse_locations(const storage_options *options, const char
 orcplan_status access_open(const access_options *options, settings *given, const char *const *locations,
                            size_t count, file_access *out, orcplan_error *error)
 {
-    *out = (file_access){ .threads = options->threads };
+    *out = (file_access){ .threads = options->threads, .is_quiet = options->is_quiet };
     storage_options reaching = options->storage;
     reaching.settings = given;
     const char *origin = "";
     TRY(parse_locations(&reaching, locations, count, out, &origin, error));
     TRY(storage_open(&out->storage, origin, &reaching, error));
-    if (out->storage->notice)
+    if (out->storage->notice && !out->is_quiet)
         text_line(stderr, "orcplan: %s", out->storage->notice);
 
     const double start = clock_ms();
@@ -86,7 +88,7 @@ scan access_scan(const file_access *opened, const query *scanned, table_facts *t
                    .placement = opened->placement,
                    .query = scanned,
                    .threads = opened->threads,
-                   .progress = progress_start(),
+                   .progress = opened->is_quiet ? (scan_progress){ 0 } : progress_start(),
                    .table = table };
 }
 

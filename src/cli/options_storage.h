@@ -9,6 +9,7 @@ typedef struct {
     placement_options placement;
     text_list mounts;
     int threads;
+    bool is_quiet; /* in the library, which prints nothing */
 } access_options;
 
 /* How files are read. */
@@ -16,8 +17,11 @@ extern const option_spec access_option_specs[];
 /* Where their blocks are. */
 extern const option_spec placement_option_specs[];
 
-#define ACCESS_OPTION_GROUPS(offset) \
-    { "Placement", placement_option_specs, offset }, { "Reading", access_option_specs, offset }
+#define ACCESS_OPTION_GROUPS(offset)                 \
+    { "Placement", placement_option_specs, offset }, \
+    {                                                \
+        "Reading", access_option_specs, offset       \
+    }
 
 /* A zeroed one may be closed. */
 typedef struct {
@@ -26,6 +30,7 @@ typedef struct {
     const char **paths; /* of the locations, within the storage */
     size_t path_count;
     int threads;
+    bool is_quiet;
     double placement_ms;
     arena memory;
 } file_access;

@@ -32,7 +32,8 @@ scan_progress progress_start(void)
 
 void progress_clear(void)
 {
-    if (is_shown)
-        fputs(ERASE_LINE, stderr);
+    if (!is_shown)
+        return;
+    fputs(ERASE_LINE, stderr);
     is_shown = false;
 }

@@ -21,7 +21,8 @@ orcplan_status given_add(given_splits *given, span path, int64_t offset, int64_t
     if (offset < 0 || length < 0 || weight < 0)
         return FAIL(error, ORCPLAN_EINVAL, "a split's offset, length and weight must not be negative");
     if (given->splits.count >= MAX_SPLITS)
-        return FAIL(error, ORCPLAN_ECORRUPT, "there are more splits than the limit of %s", COUNT_TEXT(MAX_SPLITS));
+        return FAIL(error, ORCPLAN_ECORRUPT, "there are more splits than the limit of %s",
+                    COUNT_TEXT(MAX_SPLITS));
     const uint32_t path_id = names_add(&given->paths, path);
     file_facts *file = ARENA_NEW(&given->table.memory, file_facts, 1);
     split item = { .file = file, .offset = offset, .length = length, .weight = weight };
@@ -47,8 +48,8 @@ static orcplan_status add_row(void *given, const span *cells, orcplan_error *err
         if (cells[HOSTS].data[i] == ',' || cells[HOSTS].data[i] == ';')
             return FAIL(error, ORCPLAN_ECORRUPT, "hosts \"%.*s\" must be separated by spaces",
                         SPAN_ARGS(cells[HOSTS]));
-    return given_add(given, cells[PATH].size ? cells[PATH] : span_of(""), offset, length, weight, cells[HOSTS],
-                     error);
+    return given_add(given, cells[PATH].size ? cells[PATH] : span_of(""), offset, length, weight,
+                     cells[HOSTS], error);
 }
 
 orcplan_status given_read_csv(given_splits *given, const char *path, orcplan_error *error)

@@ -12,7 +12,8 @@ typedef struct {
 /* `hosts` is separated by white space. */
 orcplan_status given_add(given_splits *given, span path, int64_t offset, int64_t length, int64_t weight,
                          span hosts, orcplan_error *error);
-/* Adds the rows of a table with the column `length`, and optionally `path`, `offset`, `weight` and `hosts`. */
+/* Adds the rows of a table with the column `length`, and optionally `path`, `offset`, `weight` and `hosts`.
+ */
 orcplan_status given_read_csv(given_splits *given, const char *path, orcplan_error *error);
 /* As plan_build(). The plan borrows from `given`. */
 orcplan_status given_plan(const given_splits *given, const plan_config *config, int32_t desired, plan *out,

@@ -23,8 +23,7 @@ static human_text time_text(int64_t seconds, int32_t nanos)
     struct tm parts;
     if (!gmtime_r(&(time_t){ seconds }, &parts))
         return human_count(seconds);
-    const size_t size =
-        strftime(result.text, sizeof result.text, nanos < 0 ? "%F" : "%F %T", &parts);
+    const size_t size = strftime(result.text, sizeof result.text, nanos < 0 ? "%F" : "%F %T", &parts);
     if (nanos > 0)
         snprintf(result.text + size, sizeof result.text - size, nanos % 1000000 ? ".%09d" : ".%03d",
                  nanos % 1000000 ? nanos : nanos / 1000000);
@@ -66,9 +65,11 @@ static size_t recorded_values(const column_summary *column, named_value *values)
     if (range->has_minimum && kind == STATISTICS_BOOLEAN)
         values[count++] = (named_value){ "true_count", kind, range->minimum };
     else if (range->has_minimum)
-        values[count++] = (named_value){ range->minimum_is_bound ? "lower_bound" : "minimum", kind, range->minimum };
+        values[count++] =
+            (named_value){ range->minimum_is_bound ? "lower_bound" : "minimum", kind, range->minimum };
     if (range->has_maximum && kind != STATISTICS_BOOLEAN)
-        values[count++] = (named_value){ range->maximum_is_bound ? "upper_bound" : "maximum", kind, range->maximum };
+        values[count++] =
+            (named_value){ range->maximum_is_bound ? "upper_bound" : "maximum", kind, range->maximum };
     if (column->has_sum)
         values[count++] = (named_value){ sums_lengths ? "total_length" : "sum",
                                          sums_lengths ? STATISTICS_INTEGER : kind, column->sum };
@@ -104,8 +105,8 @@ static void print_statistics(FILE *out, const schema *tree, const column_summary
 static void print_stripes(FILE *out, const tail_facts *tail)
 {
     if (tail->stripe_count)
-        fprintf(out, "  %-8s%16s%15s%11s%15s%9s%13s\n", "Stripe", "offset", "length", "index", "data", "footer",
-                "rows");
+        fprintf(out, "  %-8s%16s%15s%11s%15s%9s%13s\n", "Stripe", "offset", "length", "index", "data",
+                "footer", "rows");
     for (uint32_t i = 0; i < tail->stripe_count; i++) {
         const struct stripe_description *stripe = &tail->description->stripes[i];
         fprintf(out, "  %6u  %16s%15s%11s%15s%9s%13s\n", i + 1, COUNT_TEXT(tail->stripes[i].offset),
@@ -128,7 +129,8 @@ bool print_tail_text(FILE *out, const char *origin, const file_facts *file, aren
     if (!type)
         return false;
     fprintf(out, "  %s in %s; %s, of which the tail is %s\n", PLURAL_TEXT(tail->rows, "row"),
-            PLURAL_TEXT(tail->stripe_count, "stripe"), BYTES_TEXT(file->length), BYTES_TEXT(about->tail_length));
+            PLURAL_TEXT(tail->stripe_count, "stripe"), BYTES_TEXT(file->length),
+            BYTES_TEXT(about->tail_length));
     text_line(out, "  Format       %s, by %s%s%s (writer version %u)%s", about->format_version,
               writer_name(tail->writer), about->software ? " " : "", about->software ? about->software : "",
               tail->writer_version, about->is_encrypted ? ", with encrypted columns" : "");
@@ -148,7 +150,8 @@ bool print_tail_text(FILE *out, const char *origin, const file_facts *file, aren
     return true;
 }
 
-static void write_statistics(json_writer *json, const schema *tree, const column_summary *columns, uint32_t count)
+static void write_statistics(json_writer *json, const schema *tree, const column_summary *columns,
+                             uint32_t count)
 {
     json_array(json, "statistics");
     for (uint32_t id = 0; id < MIN(count, tree->type_count); id++) {

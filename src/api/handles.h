@@ -1,0 +1,22 @@
+/* What the public handles hold. */
+#pragma once
+
+#include "cli/table.h"
+#include "plan/given.h"
+
+struct orcplan_settings {
+    settings given;
+};
+
+struct orcplan_table {
+    table_input input;
+    enum { TABLE_UNREAD, TABLE_FAILED, TABLE_READ } state;
+    arena memory; /* the options' values */
+};
+
+struct orcplan_splits {
+    given_splits given;
+};
+
+/* The core reads the messages that it writes, so it always needs somewhere to write them. */
+#define ERROR_OR_SPARE(error) ((error) ? (error) : &(orcplan_error){ { 0 } })

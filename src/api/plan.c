@@ -1,0 +1,180 @@
+#include "explain/plan.h"
+
+#include "api/handles.h"
+
+enum { NOTE_KINDS = ORCPLAN_PROBLEMS + 1 };
+
+/* The results are copied into the public structs, so that the internal ones stay free to change. */
+struct orcplan_plan {
+    settings given;
+    plan built;
+    orcplan_count count;
+    struct {
+        orcplan_note *items;
+        size_t count;
+    } notes[NOTE_KINDS];
+    orcplan_split *splits;
+    orcplan_group *groups;
+    arena memory;
+};
+
+static bool export_notes(orcplan_plan *self, orcplan_note_kind kind, const notes *from)
+{
+    orcplan_note *items = ARENA_NEW(&self->memory, orcplan_note, from->list.count);
+    for (size_t i = 0; items && i < from->list.count; i++)
+        items[i] =
+            (orcplan_note){ from->list.items[i].code, from->list.items[i].message, from->list.items[i].path };
+    self->notes[kind].items = items;
+    self->notes[kind].count = from->list.count;
+    return items != NULL;
+}
+
+static const char *const *export_hosts(orcplan_plan *self, const uint32_t *ids, uint32_t count)
+{
+    const char **names = ARENA_NEW(&self->memory, const char *, count);
+    for (uint32_t i = 0; names && i < count; i++)
+        names[i] = hosts_name(&self->built.request.table->hosts, ids[i]);
+    return names;
+}
+
+static bool export_splits(orcplan_plan *self)
+{
+    const split_list *splits = &self->built.cut.splits;
+    const char *origin = self->built.request.table->origin;
+    self->splits = ARENA_NEW(&self->memory, orcplan_split, splits->count);
+    for (size_t i = 0; self->splits && i < splits->count; i++) {
+        const split *from = &splits->items[i];
+        self->splits[i] = (orcplan_split){
+            .path =
+                *origin ? arena_printf(&self->memory, "%s%s", origin, from->file->path) : from->file->path,
+            .offset = from->offset,
+            .length = from->length,
+            .weight = from->weight,
+            .hosts = export_hosts(self, from->hosts, from->host_count),
+            .host_count = from->host_count,
+        };
+        if (!self->splits[i].path || !self->splits[i].hosts)
+            return false;
+    }
+    return self->splits != NULL;
+}
+
+static bool export_groups(orcplan_plan *self)
+{
+    const grouping *mappers = &self->built.grouping;
+    self->groups = ARENA_NEW(&self->memory, orcplan_group, mappers->groups.count);
+    for (size_t i = 0; self->groups && i < mappers->groups.count; i++) {
+        const split_group *from = &mappers->groups.items[i];
+        self->groups[i] = (orcplan_group){ .splits = mappers->members.items + from->first,
+                                           .split_count = from->count,
+                                           .hosts = export_hosts(self, from->hosts, from->host_count),
+                                           .host_count = from->host_count,
+                                           .rack = from->rack };
+        if (!self->groups[i].hosts)
+            return false;
+    }
+    return self->groups != NULL;
+}
+
+static orcplan_status export_results(orcplan_plan *self, orcplan_error *error)
+{
+    static const orcplan_accuracy accuracies[] = { [ACCURACY_EXACT] = ORCPLAN_EXACT,
+                                                   [ACCURACY_RANGE] = ORCPLAN_RANGE,
+                                                   [ACCURACY_ESTIMATE] = ORCPLAN_ESTIMATE,
+                                                   [ACCURACY_HIVE_FAILS] = ORCPLAN_HIVE_FAILS };
+    TRY(explain_fully(&self->built, &self->given, error));
+    const mapper_count *count = &self->built.count;
+    const bool is_range = count->accuracy == ACCURACY_RANGE;
+    self->count = (orcplan_count){ .mappers = count->mappers,
+                                   .accuracy = accuracies[count->accuracy],
+                                   .mappers_min = is_range ? count->mappers_min : count->mappers,
+                                   .mappers_max = is_range ? count->mappers_max : count->mappers,
+                                   .files = count->files,
+                                   .bytes = count->bytes,
+                                   .stripes = count->stripes,
+                                   .physical_splits = count->physical_splits };
+    const bool exported = export_notes(self, ORCPLAN_REASONS, &count->reasons) &&
+                          export_notes(self, ORCPLAN_ASSUMPTIONS, &count->assumptions) &&
+                          export_notes(self, ORCPLAN_WARNINGS, &count->warnings) &&
+                          export_notes(self, ORCPLAN_PROBLEMS, &self->built.request.table->problems) &&
+                          export_splits(self) && export_groups(self);
+    return exported ? ORCPLAN_OK : FAIL_NO_MEMORY(error);
+}
+
+/* Plans `table`, or else groups `splits`. */
+static orcplan_status build(orcplan_plan *self, const orcplan_table *table, const orcplan_splits *splits,
+                            int32_t desired, const orcplan_settings *changes, orcplan_error *error)
+{
+    if (table && table->state != TABLE_READ)
+        return FAIL(error, ORCPLAN_EINVAL, "the table has not been read");
+    if (table)
+        TRY(settings_overlay(&self->given, &table->input.settings, error));
+    if (changes)
+        TRY(settings_overlay(&self->given, &changes->given, error));
+    plan_config config;
+    TRY(settings_resolve(&self->given, &config, error));
+    if (table) {
+        plan_request request = table->input.request;
+        request.config = &config;
+        TRY(plan_build(&request, &self->built, error));
+    } else {
+        TRY(given_plan(&splits->given, &config, desired, &self->built, error));
+    }
+    return export_results(self, error);
+}
+
+static orcplan_status new_plan(orcplan_plan **out, const orcplan_table *table, const orcplan_splits *splits,
+                               int32_t desired, const orcplan_settings *changes, orcplan_error *error)
+{
+    *out = calloc(1, sizeof **out);
+    const orcplan_status status =
+        *out ? build(*out, table, splits, desired, changes, ERROR_OR_SPARE(error)) : FAIL_NO_MEMORY(error);
+    if (status != ORCPLAN_OK) {
+        orcplan_plan_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+orcplan_status orcplan_plan_table(orcplan_plan **out, const orcplan_table *table,
+                                  const orcplan_settings *changes, orcplan_error *error)
+{
+    return new_plan(out, table, NULL, 0, changes, error);
+}
+
+orcplan_status orcplan_plan_splits(orcplan_plan **out, const orcplan_splits *splits, int32_t desired,
+                                   const orcplan_settings *given, orcplan_error *error)
+{
+    return new_plan(out, NULL, splits, desired, given, error);
+}
+
+void orcplan_plan_free(orcplan_plan *self)
+{
+    if (!self)
+        return;
+    plan_free(&self->built);
+    settings_free(&self->given);
+    arena_free(&self->memory);
+    free(self);
+}
+
+const orcplan_count *orcplan_plan_count(const orcplan_plan *self)
+{
+    return &self->count;
+}
+
+const orcplan_note *orcplan_plan_note(const orcplan_plan *self, orcplan_note_kind kind, size_t index)
+{
+    return (unsigned)kind < NOTE_KINDS && index < self->notes[kind].count ? &self->notes[kind].items[index]
+                                                                          : NULL;
+}
+
+const orcplan_split *orcplan_plan_split(const orcplan_plan *self, size_t index)
+{
+    return index < self->built.cut.splits.count ? &self->splits[index] : NULL;
+}
+
+const orcplan_group *orcplan_plan_group(const orcplan_plan *self, size_t index)
+{
+    return index < self->built.grouping.groups.count ? &self->groups[index] : NULL;
+}
