@@ -64,10 +64,12 @@ set_target_properties(orcplan_shared PROPERTIES OUTPUT_NAME orcplan VERSION ${PR
 
 add_executable(orcplan src/cli/main.c)
 target_link_libraries(orcplan PRIVATE orcplan_cli)
-install(TARGETS orcplan orcplan_shared)
-install(DIRECTORY include/orcplan TYPE INCLUDE)
 
 add_subdirectory(tools/gen)
+add_subdirectory(tools/manual)
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
+
 if(ORCPLAN_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)

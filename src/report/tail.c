@@ -208,7 +208,7 @@ bool print_tail_json(json_writer *json, const char *origin, const file_facts *fi
     json_object(json, NULL);
     json_joined(json, "path", origin, file->path);
     json_integer(json, "bytes", file->length);
-    json_string(json, "compression", tail ? codec_name(tail->codec) : NULL);
+    json_string(json, "compression", codec_name(tail ? tail->codec : CODEC_NONE));
     json_integer(json, "rows", tail ? tail->rows : 0);
     json_string(json, "schema", type);
     if (tail)
@@ -238,7 +238,7 @@ bool print_tail_csv(csv_writer *csv, const char *origin, const file_facts *file,
     const char *type = tail ? schema_type_text(tail->schema, 0, scratch) : NULL;
     csv_put_joined(csv, (const char *[]){ origin, file->path }, 2, "");
     csv_put_integer(csv, file->length);
-    csv_put_text(csv, tail ? codec_name(tail->codec) : NULL);
+    csv_put_text(csv, codec_name(tail ? tail->codec : CODEC_NONE));
     csv_put_integer(csv, tail ? tail->rows : 0);
     csv_put_integer(csv, tail ? tail->stripe_count : 0);
     csv_put_integer(csv, tail ? tail->description->row_index_stride : 0);

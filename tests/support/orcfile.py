@@ -172,7 +172,7 @@ def _stripe_list(stripes):
     return bytes(out), offset
 
 
-def _compress(data, compression, block_size, level):
+def _compress(data, compression, block_size, level, compressor):
     if compression == "NONE":
         return data
     out = bytearray()
@@ -180,7 +180,8 @@ def _compress(data, compression, block_size, level):
         chunk = data[start : start + block_size]
         deflater = zlib.compressobj(level, wbits=-15)
         packed = deflater.compress(chunk) + deflater.flush()
-        stored = compression != "ZLIB" or len(packed) >= len(chunk)
+        packed = compressor(chunk) if compressor else packed
+        stored = (compression != "ZLIB" and not compressor) or len(packed) >= len(chunk)
         body = chunk if stored else packed
         out += (2 * len(body) + stored).to_bytes(3, "little") + body
     return bytes(out)
@@ -197,6 +198,7 @@ def orc_tail(
     compression="NONE",
     compression_block_size=262144,
     compression_level=6,
+    compressor=None,
     user_metadata=None,
 ):
     """Returns the offset at which the stripes end, and the tail's bytes. See `write_orc`."""
@@ -216,7 +218,7 @@ def orc_tail(
     footer += _unsigned(8, 10000) + _unsigned(9, writer)
 
     metadata, footer = (
-        _compress(section, compression, compression_block_size, compression_level)
+        _compress(section, compression, compression_block_size, compression_level, compressor)
         for section in (metadata, footer)
     )
     postscript = (
@@ -240,7 +242,8 @@ def write_orc(path, schema, stripes, *, length=None, **options):
     writer_version  6 unless given; None leaves it out
     compression     "NONE" or "ZLIB", with `compression_block_size` and `compression_level`. A ZLIB
                     tail's size depends on the zlib build: give `length` if the file's must not.
-                    Any other of CODECS is named in the file, whose chunks are then all stored
+                    Any other of CODECS is named in the file, whose chunks are then all stored,
+                    unless `compressor` is a function that compresses one
     user_metadata   names to text or bytes
     """
     end, tail = orc_tail(schema, stripes, **options)

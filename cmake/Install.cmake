@@ -1,0 +1,24 @@
+# What `cmake --install` gives. Nothing installed names its prefix, so the tree can be moved.
+include(CMakePackageConfigHelpers)
+
+# The tarball brings its libraries in LIBDIR/orcplan. Unlike RUNPATH, RPATH also finds what they need in turn.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(TARGET orcplan orcplan-gen PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib}/orcplan)
+set_property(TARGET orcplan_shared PROPERTY INSTALL_RPATH $ORIGIN/orcplan)
+set_property(TARGET orcplan orcplan-gen orcplan_shared APPEND PROPERTY LINK_OPTIONS LINKER:--disable-new-dtags)
+
+install(TARGETS orcplan)
+install(TARGETS orcplan_shared EXPORT orcplan INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/orcplan TYPE INCLUDE)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/orcplan)
+set_property(TARGET orcplan_shared PROPERTY EXPORT_NAME orcplan)
+install(EXPORT orcplan NAMESPACE orcplan:: FILE orcplanConfig.cmake DESTINATION ${package_directory})
+write_basic_package_version_file(orcplanConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/orcplanConfigVersion.cmake DESTINATION ${package_directory})
+
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/orcplan.pc.in orcplan.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/orcplan.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

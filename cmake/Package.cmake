@@ -1,0 +1,21 @@
+# CPack: a .deb that depends on the system's libraries, and a tarball that brings its own.
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "orcplan maintainers")
+set(CPACK_PACKAGE_FILE_NAME orcplan-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/Stage.cmake)
+set(CPACK_ORCPLAN_WITH_LZO ${ORCPLAN_WITH_LZO})
+set(CPACK_ORCPLAN_LIBDIR ${CMAKE_INSTALL_LIBDIR})
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION database)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "orcplan reads a table's listing and ORC tails, and tells how many mappers Hive
+will launch on Tez or MapReduce, why, and what would change it. This package
+holds the command, the C library and its header.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
+include(CPack)

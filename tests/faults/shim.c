@@ -1,0 +1,203 @@
+/*
+ * Preloaded into orcplan to make the system misbehave. The environment says how:
+ *
+ *   FAULT=count         write the number of allocations to the file FAULT_LOG, and fail none
+ *   FAULT=allocation    fail allocation number FAULT_AT, from 1
+ *   FAULT=memory        fail that one and all after it
+ *   FAULT=short         give reads a few bytes at a time
+ *   FAULT=eintr         interrupt every other open, pread and wait on a ring
+ *   FAULT=eio           fail reads of the file or directory named FAULT_AT, after its first FAULT_AFTER
+ *   FAULT=ring          fail every wait on a ring
+ *   FAULT=no-rings      forbid io_uring, as a container's seccomp profile does
+ *   FAULT=pause         stop the process, for the test to continue, as it opens the file named FAULT_AT
+ *
+ * FAULT_LOG is created when a fault is first injected, so that a test can tell that it was.
+ */
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <liburing.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { SHORT_READ_BYTES = 7 };
+
+/* The function that this file's own of the same name hides. */
+#define NEXT(name)                                              \
+    __extension__({                                             \
+        static __typeof__(name) *_Atomic next;                  \
+        if (!next)                                              \
+            next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name); \
+        next;                                                   \
+    })
+
+static const char *fault = "", *target = "", *log_path;
+static long fail_at, reads_allowed;
+static atomic_long allocations;
+
+static bool is_fault(const char *name)
+{
+    return strcmp(fault, name) == 0;
+}
+
+static void write_log(long number)
+{
+    char text[24];
+    const long fd = syscall(SYS_openat, AT_FDCWD, log_path, O_WRONLY | O_CREAT, 0600);
+    syscall(SYS_write, fd, text, snprintf(text, sizeof text, "%ld", number));
+    syscall(SYS_close, fd);
+}
+
+static bool inject(int code)
+{
+    static atomic_flag logged = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&logged))
+        write_log(1);
+    errno = code;
+    return true;
+}
+
+static bool allocation_fails(void)
+{
+    if (!*fault)
+        return false;
+    const long number = ++allocations;
+    return (is_fault("allocation") ? number == fail_at : is_fault("memory") && number >= fail_at) &&
+           inject(ENOMEM);
+}
+
+void *malloc(size_t size)
+{
+    return allocation_fails() ? NULL : NEXT(malloc)(size);
+}
+
+void *calloc(size_t count, size_t size)
+{
+    return allocation_fails() ? NULL : NEXT(calloc)(count, size);
+}
+
+void *realloc(void *block, size_t size)
+{
+    return size && allocation_fails() ? NULL : NEXT(realloc)(block, size);
+}
+
+static bool is_interrupted(void)
+{
+    static _Thread_local bool was;
+    return is_fault("eintr") && (was = !was) && inject(EINTR);
+}
+
+static bool is_target(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return strcmp(slash ? slash + 1 : path, target) == 0;
+}
+
+static bool read_fails(int fd)
+{
+    static atomic_long reads;
+    if (!is_fault("eio"))
+        return false;
+    char link[32], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    return readlink(link, path, sizeof path - 1) > 0 && is_target(path) && reads++ >= reads_allowed &&
+           inject(EIO);
+}
+
+static size_t read_size(size_t size)
+{
+    return is_fault("short") && size > SHORT_READ_BYTES && inject(0) ? SHORT_READ_BYTES : size;
+}
+
+ssize_t read(int fd, void *buffer, size_t size)
+{
+    return read_fails(fd) ? -1 : NEXT(read)(fd, buffer, read_size(size));
+}
+
+ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
+{
+    return is_interrupted() || read_fails(fd) ? -1 : NEXT(pread)(fd, buffer, read_size(size), offset);
+}
+
+struct dirent *readdir(DIR *directory)
+{
+    return read_fails(dirfd(directory)) ? NULL : NEXT(readdir)(directory);
+}
+
+int openat(int directory, const char *path, int flags, ...)
+{
+    va_list arguments;
+    va_start(arguments, flags);
+    const mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
+    va_end(arguments);
+    static atomic_flag paused = ATOMIC_FLAG_INIT;
+    if (is_fault("pause") && is_target(path) && !atomic_flag_test_and_set(&paused) && inject(0))
+        raise(SIGSTOP);
+    return is_interrupted() ? -1 : NEXT(openat)(directory, path, flags, mode);
+}
+
+/* Spoils the queued reads, so that it is the kernel that completes them short or with an error. */
+int io_uring_submit_and_wait(struct io_uring *ring, unsigned count)
+{
+    if (is_interrupted() || (is_fault("ring") && inject(EIO)))
+        return -errno;
+    for (unsigned at = ring->sq.sqe_head; at != ring->sq.sqe_tail; at++) {
+        struct io_uring_sqe *entry = &ring->sq.sqes[at & *ring->sq.kring_mask];
+        entry->len = (unsigned)read_size(entry->len);
+        if (read_fails(entry->fd))
+            entry->fd = -1;
+    }
+    return NEXT(io_uring_submit_and_wait)(ring, count);
+}
+
+static void forbid_rings(void)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_io_uring_setup, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    const struct sock_fprog filter = { sizeof rules / sizeof *rules, rules };
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0)
+        inject(0);
+}
+
+typedef int main_function(int count, char **arguments, char **environment);
+static main_function *real_main;
+
+/* Faults last as long as main(): what libraries do as they load and unload is not orcplan's to check. */
+static int faulty_main(int count, char **arguments, char **environment)
+{
+    log_path = getenv("FAULT_LOG");
+    target = getenv("FAULT_AT");
+    fail_at = strtol(target, NULL, 10);
+    reads_allowed = strtol(getenv("FAULT_AFTER"), NULL, 10);
+    fault = getenv("FAULT");
+    if (is_fault("no-rings"))
+        forbid_rings();
+    const int status = real_main(count, arguments, environment);
+    if (is_fault("count"))
+        write_log(allocations);
+    fault = "";
+    return status;
+}
+
+int __libc_start_main(main_function *program, int count, char **arguments, void *init, void *fini,
+                      void *loader_fini, void *stack_end)
+{
+    real_main = program;
+    return NEXT(__libc_start_main)(faulty_main, count, arguments, init, fini, loader_fini, stack_end);
+}

@@ -1,0 +1,31 @@
+/* A settings file in any of its forms, resolved under the oldest and the newest profile. */
+#include "settings/settings.h"
+
+#include "base/util.h"
+#include "fuzz.h"
+
+static const char *input_path = "";
+
+/* XML may include any file that exists. Here only the input does, so that the fuzzer opens nothing else. */
+int access(const char *path, int mode)
+{
+    (void)mode;
+    return strcmp(path, input_path) == 0 ? 0 : -1;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const char *const versions[] = { "0.13", "4.1" };
+    settings given = { 0 };
+    orcplan_error error = { "" };
+    input_path = memory_file(data, size);
+    const bool loaded = fuzz_accepted(settings_load(&given, input_path, &error), &error);
+    for (size_t i = 0; loaded && i < COUNT_OF(versions); i++) {
+        REQUIRE(profile_find(span_of(versions[i]), &given.profile, NULL) == ORCPLAN_OK);
+        plan_config config;
+        if (fuzz_accepted(settings_resolve(&given, &config, &error), &error))
+            settings_explain_unused(&given, &config, 0, &given.warnings);
+    }
+    settings_free(&given);
+    return 0;
+}
