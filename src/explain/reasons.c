@@ -2,6 +2,8 @@
 
 #include "base/humanize.h"
 #include "base/java.h"
+#include "explain/combining.h"
+#include "explain/cutting.h"
 
 static void explain_desired(const plan *built, const tez_record *record, notes *reasons)
 {
@@ -85,58 +87,28 @@ static void explain_grouping(const plan *built, notes *reasons)
                   PLURAL_TEXT(built->sources.count, "run"));
 }
 
-static void explain_strategy(const plan *built, notes *reasons)
-{
-    static const char etl[] =
-        "ETL cuts files at stripes and weighs splits by the unpacked size of the columns read";
-    static const char bi[] = "BI makes one split a block and reads no tail";
-    size_t large = 0, few = 0, many = 0;
-    for (size_t i = 0; i < built->inputs.directories.count; i++) {
-        const input_directory *directory = &built->inputs.directories.items[i];
-        large += directory->cause == CHOSEN_BY_SIZE;
-        few += directory->cause == CHOSEN_BY_COUNT && directory->method == CUT_ETL;
-        many += directory->cause == CHOSEN_BY_COUNT && directory->method == CUT_BI;
-    }
-    const plan_config *config = &built->config;
-    const human_text limit = human_bytes(config->split_max),
-                     threshold = human_plural(built->inputs.etl_threshold, "file");
-    if (config->strategy != STRATEGY_HYBRID)
-        notes_add(reasons, "strategy", "%s (hive.exec.orc.split.strategy).",
-                  config->strategy == STRATEGY_ETL ? etl : bi);
-    else if (!many && !few)
-        notes_add(reasons, "strategy", "HYBRID picks ETL, as files average more than split.maxsize (%s). %s.",
-                  limit.text, etl);
-    else if (!many)
-        notes_add(reasons, "strategy", "HYBRID picks ETL, as it counts no more than %s. %s.", threshold.text,
-                  etl);
-    else if (!large && !few)
-        notes_add(reasons, "strategy",
-                  "HYBRID picks BI, as it counts more than %s averaging at most split.maxsize (%s). %s.",
-                  threshold.text, limit.text, bi);
-    else
-        notes_add(reasons, "strategy",
-                  "HYBRID picks ETL for %s (files above %s on average, or among the first %s) and BI for %s.",
-                  PLURAL_TEXT(large + few, "directory"), limit.text, threshold.text, COUNT_TEXT(many));
-}
-
 orcplan_status explain_plan(plan *built, orcplan_error *error)
 {
     notes *reasons = &built->count.reasons;
     if (built->cut.splits.count == 0) {
         notes_add(reasons, "no_splits", "There are no splits: %s.",
                   built->count.files ? "no file holds anything to read" : "there are no files");
+        explain_transactions(built, reasons);
         return notes_status(reasons, error);
     }
-    explain_grouping(built, reasons);
+    if (built->sources.count)
+        explain_grouping(built, reasons);
+    else
+        explain_ungrouped(built, reasons);
     if (!built->splits_given)
-        explain_strategy(built, reasons);
+        explain_cutting(built, reasons);
     return notes_status(reasons, error);
 }
 
 orcplan_status explain_assumed_slots(plan *built, orcplan_error *error)
 {
     enum { FEW_SLOTS = 10, MANY_SLOTS = 1000 };
-    if (!built->config.slots_assumed || built->config.engine != ENGINE_TEZ)
+    if (!built->config.slots_assumed || !config_groups_on_tez(&built->config))
         return ORCPLAN_OK;
     int64_t with_few, with_many;
     bool few_is_rough, many_is_rough;

@@ -1,13 +1,33 @@
 #include "plan/caveats.h"
 
 #include "base/humanize.h"
-#include "split/blocks.h"
+#include "split/suffix.h"
+
+static void note_combine_failure(plan *built)
+{
+    const size_t batches = built->inputs.batches.count;
+    if (batches == 0 || !built->inputs.batches.items[batches - 1].is_pool)
+        return;
+    const combine_limits *limits = &built->combining.limits;
+    const char *cause = limits->max < 0 ? "split.maxsize is negative"
+                        : limits->max && limits->min_per_node > limits->max ? "split.minsize.per.node is above split.maxsize"
+                        : limits->max && limits->min_per_rack > limits->max ? "split.minsize.per.rack is above split.maxsize"
+                        : limits->min_per_rack && limits->min_per_node > limits->min_per_rack
+                            ? "split.minsize.per.node is above split.minsize.per.rack. Raise both"
+                            : NULL;
+    if (cause)
+        notes_add(&built->count.warnings, "hive_fails", "CombineHiveInputFormat would fail: %s.", cause);
+}
 
 static void note_failures(plan *built)
 {
     mapper_count *count = &built->count;
     const cut_outcome *outcome = &built->cut.outcome;
     const char *origin = built->request.table->origin;
+    note_combine_failure(built);
+    if (built->inputs.failure)
+        notes_add(&count->warnings, "hive_fails", "Hive would fail on %s%s: %s.", origin, built->inputs.failed_path,
+                  built->inputs.failure);
     if (outcome->failures == 1)
         notes_add(&count->warnings, "hive_fails", "Hive would fail on %s%s: %s.", origin,
                   outcome->failed_file->path, outcome->failure);
@@ -60,17 +80,122 @@ static void note_not_modelled(plan *built, bool is_on, const char *what)
 static void note_formats(plan *built)
 {
     size_t assumed = 0;
-    const partition_facts *first = NULL;
+    const partition_facts *first = NULL, *last = NULL;
     for (size_t i = 0; i < built->inputs.directories.count; i++) {
-        const input_directory *directory = &built->inputs.directories.items[i];
-        if (directory->partition->format_assumed && assumed++ == 0)
-            first = directory->partition;
+        const partition_facts *partition = built->inputs.directories.items[i].partition;
+        if (partition != last && partition->format_assumed && assumed++ == 0)
+            first = partition;
+        last = partition;
     }
     if (first)
         notes_add(&built->count.assumptions, "format_assumed",
                   "No known magic was found in %s (%s%s%s), so %s is assumed; --stored-as overrides that.",
                   PLURAL_TEXT(assumed, "directory"), assumed > 1 ? "first " : "",
                   built->request.table->origin, first->path, format_name(first->format));
+}
+
+static void note_foreign_codecs(plan *built)
+{
+    size_t files = 0;
+    const file_facts *first = NULL;
+    for (size_t i = 0; i < built->inputs.sources.count; i++) {
+        const split_source *source = &built->inputs.sources.items[i];
+        if (source->format == FORMAT_TEXT && source->size && source->file->length > source->size &&
+            suffix_kind_of(source->file->path, built->config.profile) == SUFFIX_FOREIGN_CODEC && files++ == 0)
+            first = source->file;
+    }
+    if (first)
+        notes_add(&built->count.assumptions, "codec_unknown",
+                  "Stock Hadoop has no codec for names like %s%s, and cuts %s as plain text. A cluster that adds "
+                  "such a codec would not.",
+                  built->request.table->origin, first->path, PLURAL_TEXT(files, "such file"));
+}
+
+static bool tez_packed(const plan *built)
+{
+    for (size_t i = 0; i < built->sources.count; i++)
+        if (!built->sources.items[i].record.skipped)
+            return true;
+    return false;
+}
+
+/* These leave the number of splits as it is, and so matter only if Tez packs them. */
+static void note_rough_splits(plan *built)
+{
+    mapper_count *count = &built->count;
+    if (!tez_packed(built))
+        return;
+    if (built->cut.outcome.hosts_uncertain)
+        notes_add(&count->warnings, "hosts_uncertain",
+                  "Hadoop locates a split that spans blocks by its hosts' addresses, and breaks ties among them by "
+                  "chance. That concerns %s, so Tez may group them otherwise.",
+                  PLURAL_TEXT(built->cut.outcome.hosts_uncertain, "split"));
+    if (built->inputs.skips_lines)
+        notes_add(&count->assumptions, "header_lines",
+                  "Hive takes header and footer lines off the splits. Their lengths are not read, so Tez may "
+                  "group the splits a little otherwise.");
+    if (built->cut.outcome.hosts_uncertain || built->inputs.skips_lines)
+        count_doubt(count, ACCURACY_ESTIMATE);
+}
+
+static void note_empty_partitions(plan *built)
+{
+    const plan_inputs *inputs = &built->inputs;
+    if (inputs->partitions == 0 && built->config.engine == ENGINE_MR) {
+        notes_add(&built->count.assumptions, "empty_partitions",
+                  "With no partition to read, Hive on MapReduce may still start a mapper on a file of no rows.");
+        built->count.mappers_max = 1;
+        count_doubt(&built->count, ACCURACY_RANGE);
+    }
+    if (inputs->empty_partitions == 0)
+        return;
+    notes_add(&built->count.assumptions, "empty_partitions",
+              "On MapReduce, Hive reads a file of no rows in place of each empty directory (%s here). It is "
+              "listed as emptyFile.",
+              COUNT_TEXT(inputs->empty_partitions));
+    for (size_t i = 0; i < inputs->sources.count; i++) {
+        const split_source *source = &inputs->sources.items[i];
+        /* Its true length and host are not known. */
+        if (source->is_stand_in && source->file->length > 0 && source->method != CUT_WHOLE)
+            count_doubt(&built->count, ACCURACY_ESTIMATE);
+    }
+}
+
+static void note_transactions(plan *built)
+{
+    static const char *const layouts[] = { [LAYOUT_PLAIN] = "not transactional",
+                                           [LAYOUT_MERGE_ON_READ] = "transactional, with deltas merged on reading",
+                                           [LAYOUT_SPLIT_UPDATE] = "transactional",
+                                           [LAYOUT_INSERT_ONLY] = "insert-only" };
+    const acid_table *acid = &built->inputs.acid;
+    const acid_tally *tally = &built->inputs.tally;
+    mapper_count *count = &built->count;
+    const int64_t deltas = tally->deltas + tally->delete_deltas;
+    if (tally->bases || deltas)
+        notes_add(&count->assumptions, "writes_committed",
+                  "Every write on disk is committed. Only the metastore knows of open and aborted ones.");
+    if (acid->layout_inferred)
+        notes_add(&count->assumptions, "transactions_inferred",
+                  "Going by the names of its directories and files, the table is %s; --table-ddl overrides that.",
+                  layouts[acid->layout]);
+    if (acid->buckets_inferred && deltas && built->config.profile->merges_on_read && acid->layout != LAYOUT_SPLIT_UPDATE) {
+        notes_add(&count->assumptions, "buckets_inferred",
+                  "The table has %s, going by its files' names. Each further one would add splits; --table-ddl "
+                  "gives the number.",
+                  PLURAL_TEXT(acid->buckets, "bucket"));
+        count_doubt(count, ACCURACY_ESTIMATE);
+    }
+    if (tally->originals_ignored)
+        notes_add(&count->warnings, "originals_skipped",
+                  "Hive skips %s outside of this insert-only table's base and delta directories, as %s is off.",
+                  PLURAL_TEXT(tally->originals_ignored, "file"), key_name(KEY_MM_ALLOW_ORIGINALS));
+    if (tally->open_files)
+        notes_add(&count->assumptions, "open_files",
+                  "A stream is still writing %s, counted up to the last flush.", PLURAL_TEXT(tally->open_files, "file"));
+    note_not_modelled(built, tally->open_files_unknown > 0,
+                      "A file that a stream is writing has another length to Hive than its side file and the listing agree on");
+    note_not_modelled(built, config_input_format(&built->config) == INPUT_FORMAT_BUCKETIZED && acid->layout != LAYOUT_PLAIN,
+                      "BucketizedHiveInputFormat is to read a transactional table");
 }
 
 void add_caveats(plan *built)
@@ -81,6 +206,10 @@ void add_caveats(plan *built)
     note_failures(built);
     note_race(built);
     note_formats(built);
+    note_foreign_codecs(built);
+    note_rough_splits(built);
+    note_empty_partitions(built);
+    note_transactions(built);
     notes_append(&count->assumptions, &table->assumptions);
     notes_append(&count->warnings, &table->warnings);
     if (table->is_estimate)
@@ -95,7 +224,7 @@ void add_caveats(plan *built)
         notes_add(&count->warnings, "subdirectories_skipped",
                   "Hive skips %s in sub-directories, as %s is off.",
                   PLURAL_TEXT(built->inputs.files_left_out, "file"), key_name(KEY_RECURSIVE));
-    if (config->engine != ENGINE_TEZ)
+    if (!config_groups_on_tez(config))
         return;
     note_not_modelled(
         built, config->llap_mode && config->llap_consistent_splits,
@@ -108,47 +237,4 @@ void add_caveats(plan *built)
                       "hive.tez.bucket.pruning can drop the splits of whole buckets");
     note_not_modelled(built, config->compactor_grouping,
                       "hive.split.grouping.mode=compactor makes one group a bucket");
-}
-
-static key_set keys_of_grouper(const tez_record *record)
-{
-    key_set keys =
-        record->bound == BOUND_SPLIT_COUNT
-            ? KEY_BIT(KEY_GROUPING_SPLIT_COUNT)
-            : KEY_BIT(KEY_GROUPING_SPLIT_COUNT) | KEY_BIT(KEY_GROUPING_MIN) | KEY_BIT(KEY_GROUPING_MAX);
-    if (!record->skipped)
-        keys |= KEY_BIT(KEY_GROUPING_BY_LENGTH) | KEY_BIT(KEY_GROUPING_BY_COUNT) |
-                KEY_BIT(KEY_GROUPING_NODE_LOCAL_ONLY) | KEY_BIT(KEY_GROUPING_REPEATABLE);
-    for (size_t i = 0; i < record->step_count; i++)
-        if (record->steps[i].kind == STEP_RACKS)
-            keys |= KEY_BIT(KEY_GROUPING_RACK_REDUCTION);
-    return keys;
-}
-
-static key_set keys_of_source(const plan *built, const split_source *source)
-{
-    const setting_key block_key = block_size_key(source->file);
-    const key_set block_size = block_key == KEY_COUNT ? 0 : KEY_BIT(block_key);
-    if (source->method == CUT_ETL)
-        return block_size | KEY_BIT(KEY_SPLIT_MIN) | KEY_BIT(KEY_SPLIT_MAX) |
-               (built->raised_split_min ? KEY_BIT(KEY_DFS_BLOCK_SIZE) | KEY_BIT(KEY_GROUPING_MIN) : 0);
-    if (built->rules.is_blob_store && built->config.profile->cuts_blobs)
-        return KEY_BIT(KEY_BLOB_SPLIT_SIZE) | KEY_BIT(KEY_BLOB_SCHEMES);
-    return source->file->placement == PLACED_NOWHERE ? block_size : 0;
-}
-
-key_set keys_used_by(const plan *built)
-{
-    key_set keys = 0;
-    for (size_t i = 0; i < built->sources.count; i++)
-        keys |= keys_of_grouper(&built->sources.items[i].record);
-    if (built->splits_given)
-        return keys;
-    keys |= KEY_BIT(KEY_ENGINE) | KEY_BIT(KEY_TEZ_INPUT_FORMAT) | KEY_BIT(KEY_SPLITS_IN_AM) |
-            KEY_BIT(KEY_STRATEGY) | KEY_BIT(KEY_GROUPING_WAVES);
-    if (built->config.strategy == STRATEGY_HYBRID)
-        keys |= KEY_BIT(KEY_SPLIT_MAX);
-    for (size_t i = 0; i < built->inputs.sources.count; i++)
-        keys |= keys_of_source(built, &built->inputs.sources.items[i]);
-    return keys;
 }

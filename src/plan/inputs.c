@@ -1,123 +1,189 @@
 #include "plan/inputs.h"
 
-#include "base/java.h"
-#include "base/util.h"
+#include "base/humanize.h"
 #include "plan/count.h"
+#include "plan/methods.h"
+#include "plan/selection.h"
+#include "split/cut.h"
 #include "split/projection.h"
+#include "split/suffix.h"
 
-/* HYBRID's threshold when it is given no hint. */
-enum { DEFAULT_ETL_THRESHOLD = 100 };
+typedef ARRAY(const partition_facts *) partition_list;
 
-/* The number of splits that Hive asks an input format for. */
-static int32_t split_hint(const plan_config *config)
+static bool begin_batch(plan_inputs *inputs, input_batch batch)
 {
-    if (config->profile->truncates_waves)
-        return java_int((double)config->slots * java_int(config->grouping.waves));
-    return java_int((float)config->slots * config->grouping.waves);
+    batch.first_directory = inputs->directories.count;
+    return ARRAY_PUSH(&inputs->batches, batch);
 }
 
-static bool hybrid_counts(const hive_profile *profile, const file_facts *file, bool is_nested)
+static bool add_batch(selector *picker, input_batch batch, const partition_facts *const *partitions, size_t count,
+                      bool (*select)(selector *, const partition_facts *))
 {
-    return file->length > 0 || profile->empty_files == EMPTY_FILES_COUNT ||
-           (is_nested && profile->empty_files == EMPTY_FILES_COUNT_IN_SUBDIRECTORIES);
+    bool added = begin_batch(picker->inputs, batch);
+    for (size_t i = 0; added && i < count; i++)
+        added = select(picker, partitions[i]);
+    return added;
 }
 
-static void count_file(plan_inputs *inputs, const file_facts *file)
+/* HiveInputFormat calls a format once for each run of its partitions, with their share of the hint. */
+static bool add_format_runs(selector *picker, const partition_list *partitions)
 {
-    inputs->files++;
-    inputs->bytes = saturating_add(inputs->bytes, file->length);
-    if (file->tail && inputs->stripes != STRIPES_UNKNOWN)
-        inputs->stripes += file->tail->stripe_count;
-    else if (file->length > 0 && !file->tail_unreadable)
-        inputs->stripes = STRIPES_UNKNOWN;
-}
-
-static bool add_directory(const plan_request *request, const partition_facts *partition, plan_inputs *inputs)
-{
-    const hive_profile *profile = request->config->profile;
-    const bool descends = profile->always_descends || request->config->recursive ||
-                          request->config->engine == ENGINE_TEZ; /* Hive on Tez turns recursion on */
-    input_directory directory = { .partition = partition, .first_source = inputs->sources.count };
-    for (size_t i = 0; i < partition->file_count; i++) {
-        const file_facts *file = &request->table->files.items[partition->first_file + i];
-        const bool is_nested =
-            partition->subdirectory_count && strchr(file_relative_path(partition, file), '/');
-        if (is_nested && !descends) {
-            inputs->files_left_out++;
-            continue;
-        }
-        count_file(inputs, file);
-        directory.counted_files += hybrid_counts(profile, file, is_nested);
-        directory.bytes = saturating_add(directory.bytes, file->length);
-        if (file->length > 0 &&
-            !ARRAY_PUSH(&inputs->sources, (split_source){ .file = file, .format = FORMAT_ORC }))
+    const plan_config *config = picker->request->config;
+    const bool reads_originals = picker->inputs->acid.layout == LAYOUT_INSERT_ONLY && config->mm_allow_originals;
+    for (size_t first = 0, count; first < partitions->count; first += count) {
+        const partition_facts *const *run = &partitions->items[first];
+        for (count = 1; first + count < partitions->count && run[count]->format == run[0]->format;)
+            count++;
+        const int64_t share = engine_split_hint(config) / (int64_t)partitions->count;
+        const input_batch batch = { .format = run[0]->format, .hint = (int32_t)(share * (int64_t)count) };
+        if (!add_batch(picker, batch, run, count, select_partition) ||
+            (reads_originals && !add_batch(picker, batch, run, count, select_originals)))
             return false;
     }
-    directory.source_count = inputs->sources.count - directory.first_source;
-    return ARRAY_PUSH(&inputs->directories, directory);
+    return true;
 }
 
-static void set_method(plan_inputs *inputs, input_directory *directory, cut_method method)
+/* BucketizedHiveInputFormat calls a format once for each file. */
+static bool add_single_files(selector *picker, const partition_list *partitions)
 {
-    directory->method = method;
-    for (size_t i = 0; i < directory->source_count; i++)
-        inputs->sources.items[directory->first_source + i].method = (uint8_t)method;
-}
-
-static void choose_strategies(const plan_config *config, plan_inputs *inputs)
-{
-    const int64_t directories = (int64_t)inputs->directories.count;
-    const int64_t hint = directories ? split_hint(config) / directories * directories : 0;
-    inputs->etl_threshold = hint > 0 ? (int32_t)hint : DEFAULT_ETL_THRESHOLD;
-    int64_t total = 0, seen = 0;
-    for (int64_t i = 0; i < directories; i++)
-        total += inputs->directories.items[i].counted_files;
-
-    for (int64_t i = 0; i < directories; i++) {
-        input_directory *directory = &inputs->directories.items[i];
-        seen += directory->counted_files;
-        bool uses_etl = config->strategy == STRATEGY_ETL;
-        if (config->strategy == STRATEGY_HYBRID && directory->counted_files > 0) {
-            const bool is_large = directory->bytes / directory->counted_files > config->split_max;
-            uses_etl = is_large || seen <= inputs->etl_threshold;
-            directory->cause = is_large ? CHOSEN_BY_SIZE : CHOSEN_BY_COUNT;
-            directory->is_contested = !is_large && directory->source_count > 0 &&
-                                      directory->counted_files <= inputs->etl_threshold &&
-                                      total > inputs->etl_threshold;
-            inputs->contested += directory->is_contested;
-        }
-        set_method(inputs, directory, uses_etl ? CUT_ETL : CUT_BI);
+    for (size_t i = 0; i < partitions->count; i++) {
+        const partition_facts *partition = partitions->items[i];
+        const input_batch batch = { .format = partition->format };
+        if (partition->file_count == 0 && partition->subdirectory_count == 0 &&
+            !add_batch(picker, batch, &partition, 1, select_partition))
+            return false;
+        for (size_t j = 0; j < partition->file_count; j++)
+            if (!begin_batch(picker->inputs, batch) ||
+                !select_file(picker, partition, &picker->request->table->files.items[partition->first_file + j]))
+                return false;
     }
+    return true;
+}
+
+/* All partitions of one format share a pool, unless a setting keeps them apart. */
+static bool add_pools(selector *picker, const partition_list *partitions)
+{
+    const bool apart = picker->request->config->partitions_apart;
+    bool has_pool[FORMAT_COUNT] = { false };
+    for (size_t first = 0; first < partitions->count; first++) {
+        const file_format format = partitions->items[first]->format;
+        if (has_pool[format])
+            continue;
+        has_pool[format] = !apart;
+        if (!begin_batch(picker->inputs, (input_batch){ .format = format, .is_pool = true }))
+            return false;
+        for (size_t i = first; i < (apart ? first + 1 : partitions->count); i++)
+            if (partitions->items[i]->format == format && !select_partition(picker, partitions->items[i]))
+                return false;
+    }
+    return true;
+}
+
+static const file_facts *find_compressed_text(const plan_request *request, const partition_list *partitions)
+{
+    for (size_t i = 0; i < partitions->count; i++) {
+        const partition_facts *partition = partitions->items[i];
+        for (size_t j = 0; partition->format == FORMAT_TEXT && j < partition->file_count; j++) {
+            const file_facts *file = &request->table->files.items[partition->first_file + j];
+            if (suffix_has_codec(suffix_kind_of(file->path, request->config->profile)))
+                return file;
+        }
+    }
+    return NULL;
+}
+
+/* CombineHiveInputFormat hands what it will not combine to HiveInputFormat, and those splits come first. */
+static bool add_combined(selector *picker, const partition_list *partitions)
+{
+    const plan_config *config = picker->request->config;
+    plan_inputs *inputs = picker->inputs;
+    if (config->profile->combine_shuns_compressed && !config->combines_compressed)
+        inputs->compressed = find_compressed_text(picker->request, partitions);
+    partition_list pooled = { 0 }, left = { 0 };
+    bool added = true;
+    for (size_t i = 0; added && i < partitions->count; i++) {
+        const partition_facts *partition = partitions->items[i];
+        const bool is_acid = partition->format == FORMAT_ORC && acid_has_directories(partition);
+        if (is_acid && config->profile->combine_rejects_acid)
+            inputs_note_failure(inputs, partition->path,
+                                "this release's CombineHiveInputFormat rejects transactional tables");
+        partition_list *into =
+            is_acid || inputs->compressed || inputs->acid.layout == LAYOUT_INSERT_ONLY ? &left : &pooled;
+        added = ARRAY_PUSH(into, partition);
+    }
+    inputs->uncombined = (int64_t)left.count;
+    added = added && add_format_runs(picker, &left) && add_pools(picker, &pooled);
+    ARRAY_FREE(&pooled);
+    ARRAY_FREE(&left);
+    return added;
+}
+
+static orcplan_status find_partitions(const plan_request *request, partition_list *partitions, orcplan_error *error)
+{
+    const table_facts *table = request->table;
+    const size_t count = request->partition_count ? request->partition_count : table->partitions.count;
+    for (size_t i = 0; i < count; i++)
+        if (!ARRAY_PUSH(partitions, &table->partitions.items[request->first_partition + i]))
+            return FAIL_NO_MEMORY(error);
+    return ORCPLAN_OK;
+}
+
+static orcplan_status select_files(selector *picker, const partition_list *partitions, orcplan_error *error)
+{
+    plan_inputs *inputs = picker->inputs;
+    inputs->partitions = (int64_t)partitions->count;
+    inputs->acid = acid_classify(picker->request, partitions->items, partitions->count);
+    if (picker->request->config->profile->merges_on_read && inputs->acid.layout == LAYOUT_MERGE_ON_READ &&
+        inputs->acid.buckets * inputs->partitions > MAX_SPLITS)
+        return FAIL(error, ORCPLAN_EINVAL, "%s in %s could give more splits than the limit of %s",
+                    PLURAL_TEXT(inputs->acid.buckets, "bucket"), PLURAL_TEXT(inputs->partitions, "partition"),
+                    COUNT_TEXT(MAX_SPLITS));
+    const hive_input_format input_format = config_input_format(picker->request->config);
+    const bool added = input_format == INPUT_FORMAT_COMBINE      ? add_combined(picker, partitions)
+                       : input_format == INPUT_FORMAT_BUCKETIZED ? add_single_files(picker, partitions)
+                                                                 : add_format_runs(picker, partitions);
+    if (!added)
+        return FAIL_NO_MEMORY(error);
+    if (inputs->files && !inputs_have_format(inputs, FORMAT_ORC))
+        inputs->stripes = STRIPES_UNKNOWN;
+    choose_methods(picker->request, inputs);
+    return ORCPLAN_OK;
 }
 
 orcplan_status inputs_select(const plan_request *request, plan_inputs *inputs, orcplan_error *error)
 {
     *inputs = (plan_inputs){ 0 };
-    const table_facts *table = request->table;
-    const size_t count = request->partition_count ? request->partition_count : table->partitions.count;
-    for (size_t i = 0; i < count; i++) {
-        const partition_facts *partition = &table->partitions.items[request->first_partition + i];
-        if (partition->format != FORMAT_ORC && partition->file_count)
-            return FAIL(error, ORCPLAN_ECORRUPT, "%s: holds %s files, and only ORC can be planned",
-                        partition->path, format_name(partition->format));
-        if (!add_directory(request, partition, inputs))
-            return FAIL_NO_MEMORY(error);
-    }
-    choose_strategies(request->config, inputs);
-    return ORCPLAN_OK;
+    selector picker = { .request = request, .inputs = inputs };
+    partition_list partitions = { 0 };
+    orcplan_status status = find_partitions(request, &partitions, error);
+    if (status == ORCPLAN_OK)
+        status = select_files(&picker, &partitions, error);
+    acid_state_free(&picker.state);
+    ARRAY_FREE(&partitions);
+    return status;
+}
+
+bool inputs_have_format(const plan_inputs *inputs, file_format format)
+{
+    for (size_t i = 0; i < inputs->batches.count; i++)
+        if (inputs->batches.items[i].format == format)
+            return true;
+    return false;
 }
 
 void inputs_settle(plan_inputs *inputs, cut_method method)
 {
     for (size_t i = 0; i < inputs->directories.count; i++)
         if (inputs->directories.items[i].is_contested)
-            set_method(inputs, &inputs->directories.items[i], method);
+            directory_set_strategy(inputs, &inputs->directories.items[i], method);
 }
 
 void inputs_free(plan_inputs *inputs)
 {
+    ARRAY_FREE(&inputs->batches);
     ARRAY_FREE(&inputs->directories);
     ARRAY_FREE(&inputs->sources);
+    arena_free(&inputs->memory);
 }
 
 orcplan_status inputs_mark_tails(const plan_request *request, bool *wanted, orcplan_error *error)

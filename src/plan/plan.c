@@ -2,6 +2,9 @@
 
 #include "base/util.h"
 #include "plan/caveats.h"
+#include "plan/keys_used.h"
+#include "plan/mappers.h"
+#include "plan/methods.h"
 #include "split/projection.h"
 
 static bool is_blob_store(const table_facts *table, const plan_config *config)
@@ -20,13 +23,12 @@ static void start_plan(const plan_request *request, plan *out)
     *out = (plan){ .request = *request, .config = *request->config };
     out->request.config = &out->config;
     const plan_config *config = &out->config;
-    out->raised_split_min = config->split_min <= 1;
+    out->raised_split_min = config_groups_on_tez(config) && config->split_min <= 1;
     out->rules = (cut_rules){
         .table = request->table,
         .config = config,
         .query = request->query,
-        .split_min = out->raised_split_min ? MIN(config->dfs_block_size / 2, config->grouping.min_size)
-                                           : config->split_min,
+        .split_min = has_header_or_footer(request) ? SIZE_UNLIMITED : effective_split_min(config),
         .is_blob_store = is_blob_store(request->table, config),
     };
 }
@@ -42,9 +44,13 @@ static void count_results(plan *out)
 
 static orcplan_status cut_and_group(plan *out, orcplan_error *error)
 {
-    TRY(cut_sources(&out->rules, &out->inputs.sources, true, out->request.threads, &out->cut, error));
-    TRY(group_on_tez(&out->cut.splits, &out->request.table->hosts, &out->config, &out->sources,
-                     &out->grouping, error));
+    const bool groups = config_groups_on_tez(&out->config);
+    TRY(cut_sources(&out->rules, &out->inputs.sources, groups, out->request.threads, &out->cut, error));
+    if (groups)
+        TRY(group_on_tez(&out->cut.splits, &out->request.table->hosts, &out->config, &out->sources,
+                         &out->grouping, error));
+    else
+        TRY(make_mappers(out, error));
     count_results(out);
     return ORCPLAN_OK;
 }
@@ -68,9 +74,9 @@ static orcplan_status try_race_outcome(plan *built, cut_method method, orcplan_e
 orcplan_status plan_build(const plan_request *request, plan *out, orcplan_error *error)
 {
     start_plan(request, out);
-    if (out->config.engine != ENGINE_TEZ || out->config.tez_input_format != INPUT_FORMAT_HIVE ||
-        !out->config.splits_in_am)
-        return FAIL(error, ORCPLAN_EINVAL, "only HiveInputFormat on Tez can be planned");
+    if (out->config.engine == ENGINE_TEZ && !out->config.profile->tez_release)
+        return FAIL(error, ORCPLAN_EINVAL, "%s=tez: Hive %s is planned on MapReduce only", key_name(KEY_ENGINE),
+                    out->config.profile->name);
     if (request->partition_count == 0)
         TRY(projection_check_columns(request->table, request->query, error));
     TRY(inputs_select(&out->request, &out->inputs, error));
@@ -115,12 +121,21 @@ static bool cuts_alike(const plan_inputs *a, const plan_inputs *b)
     for (size_t i = 0; i < a->directories.count; i++)
         if (a->directories.items[i].method != b->directories.items[i].method)
             return false;
+    for (size_t i = 0; i < a->batches.count; i++)
+        if (a->batches.items[i].least_size != b->batches.items[i].least_size ||
+            a->batches.items[i].most_size != b->batches.items[i].most_size)
+            return false;
     return true;
 }
 
 orcplan_status plan_with_slots(const plan *built, int32_t slots, int64_t *mappers, bool *is_rough,
                                orcplan_error *error)
 {
+    if (!config_groups_on_tez(&built->config)) {
+        *mappers = built->count.mappers;
+        *is_rough = false;
+        return ORCPLAN_OK;
+    }
     plan other;
     start_plan(&built->request, &other);
     other.config.slots = slots;

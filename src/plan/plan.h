@@ -2,6 +2,7 @@
  * often. */
 #pragma once
 
+#include "group/combine.h"
 #include "plan/count.h"
 #include "plan/grouping.h"
 #include "plan/inputs.h"
@@ -16,7 +17,8 @@ typedef struct {
     cut_rules rules;
     bool raised_split_min; /* Tez replaced split.minsize with rules.split_min */
     cut_result cut;        /* the splits, in the grouper's input order */
-    source_groups sources; /* Tez's decisions */
+    source_groups sources; /* Tez's decisions; none unless config_groups_on_tez() */
+    combine_record combining; /* CombineHiveInputFormat's */
     grouping grouping;     /* the mappers */
     bool splits_given;     /* by the caller: only the grouper ran */
     key_set keys_used;     /* the settings that had a say */

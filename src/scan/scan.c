@@ -21,6 +21,7 @@ orcplan_status scan_table(scan *job, const char *const *paths, size_t count, con
 {
     TRY(scan_list(job, paths, count, error));
     TRY(scan_probe_formats(job, error));
+    TRY(scan_side_files(job, error));
     TRY(scan_place(job, error));
     const plan_request request = { .table = job->table, .config = config, .query = job->query };
     const tail_detail detail = inputs_tail_detail(&request);

@@ -34,6 +34,8 @@ typedef struct {
 orcplan_status scan_list(scan *job, const char *const *paths, size_t count, orcplan_error *error);
 /* Gives a format to each partition that has none. */
 orcplan_status scan_probe_formats(scan *job, orcplan_error *error);
+/* Sets the logical length of each file that a stream is writing. Due before the tails are read. */
+orcplan_status scan_side_files(scan *job, orcplan_error *error);
 orcplan_status scan_place(scan *job, orcplan_error *error);
 /* Reads the tail of each non-empty file that has none yet and for which wanted[i] is set. With `wanted` NULL,
  * those of all ORC partitions. */

@@ -7,22 +7,30 @@
 #include "split/blocks.h"
 #include "split/merge.h"
 #include "split/orc.h"
+#include "split/plain.h"
 
 enum { FILES_PER_WORKER = 512 };
 
-static bool cut_source(cutter *worker, const split_source *source)
+static bool cut_by_tail(cutter *worker, const split_source *source)
 {
     const file_facts *file = source->file;
-    if (source->method == CUT_BI)
-        return cut_orc_by_blocks(worker, file);
     if (file->tail)
-        return cut_orc_by_stripes(worker, file, NULL);
+        return cut_orc_by_stripes(worker, source, NULL);
     if (file->tail_unreadable) {
         cutter_note_failure(worker, file, "its tail cannot be read");
         return true;
     }
-    worker->outcome.tails_missing++;
-    return cut_orc_by_blocks(worker, file);
+    worker->outcome.tails_missing += file->logical_length > 0;
+    return cut_orc_by_blocks(worker, source);
+}
+
+static bool cut_source(cutter *worker, const split_source *source)
+{
+    static bool (*const cutters[])(cutter *, const split_source *) = {
+        [CUT_BI] = cut_orc_by_blocks,   [CUT_ETL] = cut_by_tail,          [CUT_SIZED] = cut_by_size,
+        [CUT_PIECES] = cut_into_pieces, [CUT_WHOLE] = cut_into_one_piece, [CUT_BUCKET] = cut_orc_bucket,
+    };
+    return cutters[source->method](worker, source);
 }
 
 /* No fewer than the splits that cut_source() makes. */
@@ -31,9 +39,19 @@ static int64_t most_splits(const cut_rules *rules, const split_source *source)
     const file_facts *file = source->file;
     if (source->method == CUT_ETL && file->tail)
         return file->tail->stripe_count + 1;
+    if (source->method == CUT_BUCKET)
+        return source->copies;
+    if (source->method == CUT_WHOLE)
+        return 1;
+    const int64_t sized = source->size > 0 ? file->length / source->size : 0;
+    if (source->method == CUT_SIZED)
+        return saturating_add(sized, 1);
+    const int64_t blocks = (int64_t)file_block_count(file, rules->config);
+    if (source->method == CUT_PIECES)
+        return saturating_add(sized, MAX(blocks, 1));
     if (rules->is_blob_store && rules->config->profile->cuts_blobs)
         return file->length / MAX(rules->config->blob_split_size, 1) + 1;
-    return (int64_t)file_block_count(file, rules->config);
+    return blocks;
 }
 
 static void cut_share(cutter *result, const split_source *first, const split_source *end, split_merge *merge,
@@ -51,9 +69,11 @@ static void cut_share(cutter *result, const split_source *first, const split_sou
     merge_publish(merge, run, worker.splits, !cut);
 }
 
-static int compare_paths(const void *a, const void *b)
+/* The buckets of one directory share a path. */
+static int compare_paths(const void *left, const void *right)
 {
-    return java_path_compare(((const split_source *)a)->file->path, ((const split_source *)b)->file->path);
+    const split_source *a = left, *b = right;
+    return a->file == b->file ? COMPARE(a->size, b->size) : java_path_compare(a->file->path, b->file->path);
 }
 
 /* Name order is nearly always path order already. */
@@ -74,6 +94,7 @@ static void join_outcome(cut_outcome *all, const cut_outcome *share)
         all->failure = share->failure;
     }
     all->failures += share->failures;
+    all->hosts_uncertain += share->hosts_uncertain;
     all->tails_missing += share->tails_missing;
 }
 

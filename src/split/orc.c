@@ -12,29 +12,36 @@ static bool add_split(cutter *worker, split item)
 {
     item.format = FORMAT_ORC;
     if (item.weight <= 0)
-        item.weight = item.length > 0 ? item.length : INT32_MAX;
+        item.weight = item.length > 0 ? item.length : WEIGHT_OF_NOTHING;
     return ARRAY_PUSH(&worker->splits, item);
 }
 
-static bool cut_blob(cutter *worker, const file_facts *file)
+static bool cut_blob(cutter *worker, const file_facts *file, int64_t end)
 {
     const int64_t size = MAX(worker->rules->config->blob_split_size, 1);
-    for (int64_t offset = 0, length; offset < file->logical_length; offset += length) {
-        length = MIN(size, file->logical_length - offset);
+    for (int64_t offset = 0, length; offset < end; offset += length) {
+        length = MIN(size, end - offset);
         if (!add_split(worker, (split){ .file = file, .offset = offset, .length = length }))
             return false;
     }
     return true;
 }
 
-bool cut_orc_by_blocks(cutter *worker, const file_facts *file)
+bool cut_orc_by_blocks(cutter *worker, const split_source *source)
 {
     const plan_config *config = worker->rules->config;
+    const file_facts *file = source->file;
+    const int64_t end = source->is_open ? MIN(file->logical_length, file->length) : file->length;
     if (worker->rules->is_blob_store && config->profile->cuts_blobs)
-        return cut_blob(worker, file);
-    const size_t count = file->length > 0 ? file_block_count(file, config) : 0;
+        return cut_blob(worker, file, end);
+    const size_t count = end > 0 ? file_block_count(file, config) : 0;
     for (size_t i = 0; i < count; i++) {
-        const block_facts block = file_block(file, config, i);
+        block_facts block = file_block(file, config, i);
+        if (source->is_open && block.offset + block.length > end) {
+            if (!config->profile->trims_open_blocks || block.offset > end)
+                break;
+            block.length = end - block.offset;
+        }
         if (!add_split(worker, (split){ .file = file,
                                         .offset = block.offset,
                                         .length = block.length,
@@ -42,6 +49,14 @@ bool cut_orc_by_blocks(cutter *worker, const file_facts *file)
                                         .host_count = block.host_count }))
             return false;
     }
+    return true;
+}
+
+bool cut_orc_bucket(cutter *worker, const split_source *source)
+{
+    for (uint32_t i = 0; i < source->copies; i++)
+        if (!add_split(worker, (split){ .file = source->file, .offset = source->size }))
+            return false;
     return true;
 }
 
@@ -60,26 +75,32 @@ static const char *rejection(const hive_profile *profile, const tail_facts *tail
 
 /* A split carries its share of what the file's columns weigh. If they weigh nothing, as for count(*), every
  * split weighs as much as the whole file is long. */
-static bool add_stripe_run(cutter *worker, const file_facts *file, stripe_facts run, int64_t file_weight)
+static bool add_stripe_run(cutter *worker, const split_source *source, stripe_facts run, int64_t file_weight)
 {
-    split item = { .file = file, .offset = run.offset, .length = run.length, .weight = file->length };
-    if (file_weight > 0)
-        item.weight = java_long((double)run.length / (double)file->length * (double)file_weight);
+    const file_facts *file = source->file;
+    const hive_profile *profile = worker->rules->config->profile;
+    const int64_t length = source->is_open && profile->trims_open_blocks ? file->logical_length : file->length;
+    split item = { .file = file, .offset = run.offset, .length = run.length, .weight = length };
+    if (profile->lacks_strategies)
+        item.weight = run.length;
+    else if (file_weight > 0)
+        item.weight = java_long((double)run.length / (double)length * (double)file_weight);
     return place_by_overlap(worker, &item) && add_split(worker, item);
 }
 
-bool cut_orc_by_stripes(cutter *worker, const file_facts *file, const bool *kept)
+bool cut_orc_by_stripes(cutter *worker, const split_source *source, const bool *kept)
 {
     const plan_config *config = worker->rules->config;
+    const file_facts *file = source->file;
     const tail_facts *tail = file->tail;
     const char *cause = rejection(config->profile, tail);
     if (cause)
         cutter_note_failure(worker, file, cause);
-    int64_t weight;
-    if (!projection_weigh(worker, file, &weight))
+    int64_t weight = 0;
+    if (!config->profile->lacks_strategies && !projection_weigh(worker, file, &weight))
         return false;
     if (tail->stripe_count == 0 && config->profile->splits_stripeless_file)
-        return add_stripe_run(worker, file, (stripe_facts){ 0, file->length }, weight);
+        return add_stripe_run(worker, source, (stripe_facts){ 0, file->length }, weight);
 
     const int64_t block_size = file_block_size(file, config);
     for (uint32_t next = 0; next < tail->stripe_count;) {
@@ -93,7 +114,7 @@ bool cut_orc_by_stripes(cutter *worker, const file_facts *file, const bool *kept
                 break;
             run.length = stripe.offset + stripe.length - run.offset;
         }
-        if (!add_stripe_run(worker, file, run, weight))
+        if (!add_stripe_run(worker, source, run, weight))
             return false;
     }
     return true;

@@ -1,9 +1,11 @@
-/* Hive's two ways of cutting an ORC file. Each appends to the worker's splits; false when memory runs out. */
+/* Hive's ways of cutting an ORC file. Each appends to the worker's splits; false when memory runs out. */
 #pragma once
 
 #include "split/source.h"
 
 /* BI: by blocks, without reading the tail. */
-bool cut_orc_by_blocks(cutter *worker, const file_facts *file);
+bool cut_orc_by_blocks(cutter *worker, const split_source *source);
 /* ETL: by runs of stripes. `kept` says which stripes survive pruning; NULL keeps all. */
-bool cut_orc_by_stripes(cutter *worker, const file_facts *file, const bool *kept);
+bool cut_orc_by_stripes(cutter *worker, const split_source *source, const bool *kept);
+/* For a bucket that has deltas to merge and no file to cut. */
+bool cut_orc_bucket(cutter *worker, const split_source *source);

@@ -24,6 +24,12 @@ static struct host_tally *tally_of(cutter *worker)
     return worker->host_tally;
 }
 
+static bool is_past_last_location(const file_facts *file, const plan_config *config, const split *item)
+{
+    const int64_t size = file_block_size(file, config);
+    return item->offset % size + item->length <= size && item->offset / size >= (int64_t)file_block_count(file, config);
+}
+
 bool place_by_overlap(cutter *worker, split *item)
 {
     const plan_config *config = worker->rules->config;
@@ -34,6 +40,11 @@ bool place_by_overlap(cutter *worker, split *item)
         return true;
     }
     const int64_t end = item->offset + item->length;
+    const bool by_number = config->profile->locates_by_block_size;
+    if (by_number && is_past_last_location(file, config, item))
+        cutter_note_failure(worker, file,
+                            "this release expects a location for each block size of a file, and throws "
+                            "ArrayIndexOutOfBoundsException on a file system that gives only one");
     size_t index = file_block_at(file, config, item->offset);
     block_facts block = file_block(file, config, index);
     if (end <= block.offset + block.length) {
@@ -57,7 +68,7 @@ bool place_by_overlap(cutter *worker, split *item)
             best = MAX(best, *bytes);
         }
     }
-    if (index < block_count && block.offset == end)
+    if (!by_number && index < block_count && block.offset == end)
         cutter_note_failure(worker, file,
                             "a split that spans blocks ends exactly where another block starts, and Hive "
                             "throws \"should have had overlap\"");

@@ -5,12 +5,28 @@
 #include "query/query.h"
 #include "settings/config.h"
 
-typedef enum { CUT_BI, CUT_ETL } cut_method;
+typedef enum {
+    CUT_BI,     /* ORC, by blocks */
+    CUT_ETL,    /* ORC, by stripes: the only one that reads a tail */
+    CUT_SIZED,  /* any other format, into splits of `size` */
+    CUT_PIECES, /* for CombineHiveInputFormat, into pieces of at most `size` */
+    CUT_WHOLE,  /* not at all, and on the hosts of its first block */
+    CUT_BUCKET, /* `copies` empty splits for the bucket numbered `size`; the file stands for its directory */
+} cut_method;
+
+#define SIZE_UNLIMITED INT64_MAX
+/* What Hive tells Tez that a split of no bytes weighs. */
+#define WEIGHT_OF_NOTHING INT32_MAX
 
 typedef struct {
     const file_facts *file;
+    int64_t size;
+    uint32_t copies;
     uint8_t method; /* cut_method */
     uint8_t format; /* file_format */
+    bool unprunable : 1; /* deltas may change its rows, so its statistics prove nothing */
+    bool is_open : 1;    /* it counts only up to its logical length */
+    bool is_stand_in : 1; /* its file is not one of the table's */
 } split_source;
 
 typedef ARRAY(split_source) source_list;
@@ -28,6 +44,7 @@ typedef struct {
  */
 typedef struct {
     size_t tails_missing; /* files that needed a tail nobody had read, and were cut without */
+    size_t hosts_uncertain; /* splits that span blocks, and that Hadoop may locate otherwise */
     size_t failures;      /* files on which Hive would throw; the first is described */
     const file_facts *failed_file;
     const char *failure;
@@ -42,6 +59,7 @@ typedef struct {
     arena scratch; /* whatever lasts until the worker ends */
     struct projection *projections;
     struct host_tally *host_tally;
+    struct host_ranking *host_ranking;
 } cutter;
 
 /* `cause` is a literal that finishes the sentence "Hive would fail on FILE: ". */

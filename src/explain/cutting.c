@@ -1,0 +1,152 @@
+#include "explain/cutting.h"
+
+#include "base/humanize.h"
+#include "base/util.h"
+#include "plan/methods.h"
+#include "split/suffix.h"
+
+static void explain_strategy(const plan *built, notes *reasons)
+{
+    const char *etl = built->sources.count
+        ? "ETL cuts files at stripes and weighs splits by the unpacked size of the columns read"
+        : "ETL cuts files at stripes, where a run of them reaches split.maxsize or leaves its block";
+    static const char bi[] = "BI makes one split a block and reads no tail";
+    size_t large = 0, few = 0, many = 0;
+    for (size_t i = 0; i < built->inputs.directories.count; i++) {
+        const input_directory *directory = &built->inputs.directories.items[i];
+        large += directory->cause == CHOSEN_BY_SIZE;
+        few += directory->cause == CHOSEN_BY_COUNT && directory->method == CUT_ETL;
+        many += directory->cause == CHOSEN_BY_COUNT && directory->method == CUT_BI;
+    }
+    const plan_config *config = &built->config;
+    const human_text limit = human_bytes(config->split_max),
+                     threshold = human_plural(built->inputs.etl_threshold, "file");
+    if (config->strategy != STRATEGY_HYBRID)
+        notes_add(reasons, "strategy", "%s (hive.exec.orc.split.strategy).",
+                  config->strategy == STRATEGY_ETL ? etl : bi);
+    else if (!many && !few)
+        notes_add(reasons, "strategy", "HYBRID picks ETL, as files average more than split.maxsize (%s). %s.",
+                  limit.text, etl);
+    else if (!many)
+        notes_add(reasons, "strategy", "HYBRID picks ETL, as it counts no more than %s. %s.", threshold.text,
+                  etl);
+    else if (!large && !few)
+        notes_add(reasons, "strategy",
+                  "HYBRID picks BI, as it counts more than %s averaging at most split.maxsize (%s). %s.",
+                  threshold.text, limit.text, bi);
+    else
+        notes_add(reasons, "strategy",
+                  "HYBRID picks ETL for %s (files above %s on average, or among the first %s) and BI for %s.",
+                  PLURAL_TEXT(large + few, "directory"), limit.text, threshold.text, COUNT_TEXT(many));
+}
+
+static void explain_small_files(const plan *built, notes *reasons)
+{
+    size_t whole = 0, read = 0;
+    for (size_t i = 0; i < built->inputs.sources.count; i++) {
+        const split_source *source = &built->inputs.sources.items[i];
+        whole += source->format == FORMAT_ORC && source->method == CUT_WHOLE;
+        read += source->method == CUT_ETL;
+    }
+    notes_add(reasons, "strategy",
+              "Hive %s makes one split of each ORC file of one block below split.maxsize (%s here), without "
+              "reading or pruning it, and cuts the others (%s) at stripes.",
+              built->config.profile->name, COUNT_TEXT(whole), COUNT_TEXT(read));
+}
+
+static void explain_size(const plan *built, const input_batch *batch, notes *reasons)
+{
+    const char *format = format_name(batch->format);
+    const human_text size = human_bytes(batch->most_size);
+    const bool is_raised = built->raised_split_min && batch->floor == effective_split_min(&built->config);
+    if (batch->floor == SIZE_UNLIMITED)
+        notes_add(reasons, "split_size", "No %s file is cut, as %s.", format,
+                  has_header_or_footer(&built->request) ? "the table has header or footer lines to skip"
+                                                        : "split.minsize has no limit");
+    else if (batch->most_size == batch->floor && batch->floor != batch->goal)
+        notes_add(reasons, "split_size", "The %s files are cut every %s, which is %s. A last split may be 10%% longer.",
+                  format, size.text,
+                  is_raised ? "split.minsize as Tez raises it: half a block, or tez.grouping.min-size"
+                  : batch->floor == built->config.split_min ? "split.minsize"
+                                                            : "the format's own minimum");
+    else if (batch->most_size == batch->goal)
+        notes_add(reasons, "split_size",
+                  "The %s files are cut every %s: their bytes over the %s that %s for. A last split may be 10%% "
+                  "longer.",
+                  format, size.text, PLURAL_TEXT(MAX(batch->hint, 1), "split"),
+                  built->sources.count ? "the slots call" : "mapreduce.job.maps calls");
+    else
+        notes_add(reasons, "split_size",
+                  "The %s files are cut at their block size (%s%s); split.maxsize has no say. A last split may be "
+                  "10%% longer.",
+                  format, batch->least_size < batch->most_size ? "up to " : "", size.text);
+}
+
+static void explain_unsplittable(const plan *built, notes *reasons)
+{
+    size_t files = 0;
+    int64_t largest = 0;
+    for (size_t i = 0; i < built->inputs.sources.count; i++) {
+        const split_source *source = &built->inputs.sources.items[i];
+        const bool is_whole = source->method == CUT_WHOLE || (source->method == CUT_SIZED && source->size == SIZE_UNLIMITED);
+        if (is_whole && suffix_kind_of(source->file->path, built->config.profile) == SUFFIX_UNSPLITTABLE_CODEC) {
+            files++;
+            largest = MAX(largest, source->file->length);
+        }
+    }
+    if (files)
+        notes_add(reasons, "unsplittable", "%s, of up to %s, cannot be cut: the suffix names a codec that does not split.",
+                  PLURAL_TEXT(files, "file"), BYTES_TEXT(largest));
+}
+
+void explain_transactions(const plan *built, notes *reasons)
+{
+    static const char *const rules[] = {
+        [LAYOUT_PLAIN] = "Only a base's files are cut, and each split merges its bucket's deltas.",
+        [LAYOUT_MERGE_ON_READ] = "Only base and original files are cut, and each split merges its bucket's deltas.",
+        [LAYOUT_SPLIT_UPDATE] = "Base, original and delta files are cut like any others; delete deltas give no splits.",
+        [LAYOUT_INSERT_ONLY] = "Each is an input directory of its own.",
+    };
+    const acid_tally *tally = &built->inputs.tally;
+    if (tally->bases + tally->deltas + tally->delete_deltas == 0)
+        return;
+    notes_add(reasons, "transactions", "Hive reads %s, %s and %s, and leaves out %s. %s", PLURAL_TEXT(tally->bases, "base"),
+              PLURAL_TEXT(tally->deltas, "delta"), PLURAL_TEXT(tally->delete_deltas, "delete delta"),
+              PLURAL_TEXT(tally->obsolete, "obsolete directory"), rules[built->inputs.acid.layout]);
+    int64_t splits = 0;
+    for (size_t i = 0; tally->bare_buckets && i < built->inputs.sources.count; i++)
+        if (built->inputs.sources.items[i].method == CUT_BUCKET)
+            splits += built->inputs.sources.items[i].copies;
+    if (splits)
+        notes_add(reasons, "bare_buckets", "Hive adds %s for %s with no file to cut%s.", PLURAL_TEXT(splits, "empty split"),
+                  PLURAL_TEXT(tally->bare_buckets, "bucket"),
+                  splits > tally->bare_buckets ? ", as ETL repeats them for each file that it reads" : "");
+}
+
+void explain_cutting(const plan *built, notes *reasons)
+{
+    const plan_inputs *inputs = &built->inputs;
+    const input_batch *sized = NULL; /* the one with most bytes */
+    int64_t most_bytes = 0;
+    bool has_orc = false;
+    for (size_t i = 0; i < inputs->batches.count; i++) {
+        const input_batch *batch = &inputs->batches.items[i];
+        int64_t bytes = 0;
+        for (size_t j = 0; j < batch->directory_count; j++)
+            bytes = saturating_add(bytes, inputs->directories.items[batch->first_directory + j].bytes);
+        has_orc |= bytes > 0 && batch->format == FORMAT_ORC && !batch->is_pool;
+        if (batch->most_size && bytes > most_bytes) {
+            sized = batch;
+            most_bytes = bytes;
+        }
+    }
+    explain_transactions(built, reasons);
+    if (config_input_format(&built->config) == INPUT_FORMAT_BUCKETIZED)
+        return;
+    if (has_orc)
+        (built->config.profile->lacks_strategies ? explain_small_files : explain_strategy)(built, reasons);
+    if (sized)
+        explain_size(built, sized, reasons);
+    if (!has_orc || inputs->batches.count > 1)
+        explain_unsplittable(built, reasons);
+}

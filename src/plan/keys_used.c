@@ -1,0 +1,83 @@
+#include "plan/keys_used.h"
+
+#include "split/blocks.h"
+
+static key_set keys_of_grouper(const tez_record *record)
+{
+    key_set keys =
+        record->bound == BOUND_SPLIT_COUNT
+            ? KEY_BIT(KEY_GROUPING_SPLIT_COUNT)
+            : KEY_BIT(KEY_GROUPING_SPLIT_COUNT) | KEY_BIT(KEY_GROUPING_MIN) | KEY_BIT(KEY_GROUPING_MAX);
+    if (!record->skipped)
+        keys |= KEY_BIT(KEY_GROUPING_BY_LENGTH) | KEY_BIT(KEY_GROUPING_BY_COUNT) |
+                KEY_BIT(KEY_GROUPING_NODE_LOCAL_ONLY) | KEY_BIT(KEY_GROUPING_REPEATABLE);
+    for (size_t i = 0; i < record->step_count; i++)
+        if (record->steps[i].kind == STEP_RACKS)
+            keys |= KEY_BIT(KEY_GROUPING_RACK_REDUCTION);
+    return keys;
+}
+
+static key_set keys_of_source(const plan *built, const split_source *source)
+{
+    const setting_key block_key = block_size_key(source->file);
+    const key_set block_size = block_key == KEY_COUNT ? 0 : KEY_BIT(block_key);
+    const key_set minimum = KEY_BIT(KEY_SPLIT_MIN) |
+                            (built->raised_split_min ? KEY_BIT(KEY_DFS_BLOCK_SIZE) | KEY_BIT(KEY_GROUPING_MIN) : 0);
+    if (source->method == CUT_ETL)
+        return block_size | minimum | KEY_BIT(KEY_SPLIT_MAX);
+    if (source->method == CUT_SIZED)
+        return source->size == SIZE_UNLIMITED ? 0 : block_size | minimum;
+    if (source->method == CUT_BI && built->rules.is_blob_store && built->config.profile->cuts_blobs)
+        return KEY_BIT(KEY_BLOB_SPLIT_SIZE) | KEY_BIT(KEY_BLOB_SCHEMES);
+    return source->file->placement == PLACED_NOWHERE ? block_size : 0;
+}
+
+static key_set keys_of_batch(const plan_config *config, const input_batch *batch)
+{
+    const key_set listing = config->engine == ENGINE_MR ? KEY_BIT(KEY_RECURSIVE) : 0;
+    const key_set hint = config_groups_on_tez(config) || config_input_format(config) == INPUT_FORMAT_BUCKETIZED
+                             ? 0
+                             : KEY_BIT(KEY_JOB_MAPS);
+    if (batch->is_pool) {
+        const bool falls_back = !config->split_max || !config->split_min_per_node || !config->split_min_per_rack;
+        return listing | KEY_BIT(KEY_SPLIT_MAX) | KEY_BIT(KEY_SPLIT_MIN_PER_NODE) | KEY_BIT(KEY_SPLIT_MIN_PER_RACK) |
+               KEY_BIT(KEY_PARTITIONS_APART) | (falls_back ? KEY_BIT(KEY_SPLIT_MIN) : 0);
+    }
+    if (batch->format != FORMAT_ORC)
+        return listing | hint;
+    if (config->profile->lacks_strategies)
+        return KEY_BIT(KEY_SPLIT_MAX);
+    return (config->profile->always_descends ? 0 : listing) | KEY_BIT(KEY_STRATEGY) |
+           (config->strategy == STRATEGY_HYBRID ? KEY_BIT(KEY_SPLIT_MAX) | hint : 0);
+}
+
+static key_set keys_of_route(const plan *built)
+{
+    const plan_config *config = &built->config;
+    key_set keys = KEY_BIT(KEY_ENGINE);
+    keys |= KEY_BIT(config->engine == ENGINE_TEZ ? KEY_TEZ_INPUT_FORMAT : KEY_MR_INPUT_FORMAT);
+    if (config->engine == ENGINE_TEZ && config->tez_input_format == INPUT_FORMAT_HIVE)
+        keys |= KEY_BIT(KEY_SPLITS_IN_AM);
+    if (config_groups_on_tez(config))
+        keys |= KEY_BIT(KEY_GROUPING_WAVES);
+    if (config_input_format(config) == INPUT_FORMAT_COMBINE && config->profile->combine_shuns_compressed)
+        keys |= KEY_BIT(KEY_COMBINES_COMPRESSED);
+    if (built->inputs.acid.layout == LAYOUT_INSERT_ONLY)
+        keys |= KEY_BIT(KEY_MM_ALLOW_ORIGINALS);
+    return keys;
+}
+
+key_set keys_used_by(const plan *built)
+{
+    key_set keys = 0;
+    for (size_t i = 0; i < built->sources.count; i++)
+        keys |= keys_of_grouper(&built->sources.items[i].record);
+    if (built->splits_given)
+        return keys;
+    keys |= keys_of_route(built);
+    for (size_t i = 0; i < built->inputs.batches.count; i++)
+        keys |= keys_of_batch(&built->config, &built->inputs.batches.items[i]);
+    for (size_t i = 0; i < built->inputs.sources.count; i++)
+        keys |= keys_of_source(built, &built->inputs.sources.items[i]);
+    return keys;
+}

@@ -1,0 +1,22 @@
+/* How each selected file is cut: ORC's strategies, FileInputFormat's sizes and Combine's pieces. */
+#pragma once
+
+#include "group/combine.h"
+#include "plan/inputs.h"
+
+/* Gives every directory and source of `inputs` its method. */
+void choose_methods(const plan_request *request, plan_inputs *inputs);
+void directory_set_strategy(plan_inputs *inputs, input_directory *directory, cut_method method);
+
+/* split.minsize as the input formats see it: Tez raises the default when it groups. */
+int64_t effective_split_min(const plan_config *config);
+/* The number of splits that the engine asks Hive's input format for. */
+int32_t engine_split_hint(const plan_config *config);
+/* The sizes that CombineHiveInputFormat works to. */
+combine_limits combine_limits_of(const plan_config *config);
+
+static inline bool has_header_or_footer(const plan_request *request)
+{
+    return (request->query->table.header_lines || request->query->table.footer_lines) &&
+           config_input_format(request->config) != INPUT_FORMAT_BUCKETIZED;
+}
