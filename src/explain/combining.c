@@ -5,12 +5,14 @@
 static void explain_full(const combine_record *record, notes *reasons)
 {
     if (record->limits.max > 0)
-        notes_add(reasons, "combine_max_size",
-                  "CombineHiveInputFormat gathers blocks into a split until it holds split.maxsize (%s), and fills "
-                  "%s.",
-                  BYTES_TEXT(record->limits.max), COUNT_TEXT(record->full));
+        notes_add(
+            reasons, "combine_max_size",
+            "CombineHiveInputFormat gathers blocks into a split until it holds split.maxsize (%s), and fills "
+            "%s.",
+            BYTES_TEXT(record->limits.max), COUNT_TEXT(record->full));
     else
-        notes_add(reasons, "combine_max_size", "CombineHiveInputFormat has no split.maxsize, so no split is ever full.");
+        notes_add(reasons, "combine_max_size",
+                  "CombineHiveInputFormat has no split.maxsize, so no split is ever full.");
 }
 
 static void explain_leftovers(const combine_record *record, notes *reasons)
@@ -19,11 +21,14 @@ static void explain_leftovers(const combine_record *record, notes *reasons)
     if (leftovers == 0)
         return;
     if (leftovers <= record->pools)
-        notes_add(reasons, "combine_leftovers", "What fills no split makes %s.", PLURAL_TEXT(leftovers, "smaller one"));
+        notes_add(reasons, "combine_leftovers", "What fills no split makes %s.",
+                  PLURAL_TEXT(leftovers, "smaller one"));
     else
         notes_add(reasons, "combine_leftovers",
-                  "What fills no split makes %s: %s on nodes with split.minsize.per.node (%s) left, %s on racks with "
-                  "split.minsize.per.rack (%s) left, and %s of the rest. Raising both to split.maxsize gathers them.",
+                  "What fills no split makes %s: %s on nodes with split.minsize.per.node (%s) left, %s on "
+                  "racks with "
+                  "split.minsize.per.rack (%s) left, and %s of the rest. Raising both to split.maxsize "
+                  "gathers them.",
                   PLURAL_TEXT(leftovers, "smaller one"), COUNT_TEXT(record->node_leftovers),
                   BYTES_TEXT(record->limits.min_per_node), COUNT_TEXT(record->rack_leftovers),
                   BYTES_TEXT(record->limits.min_per_rack), COUNT_TEXT(record->overflow));
@@ -34,7 +39,8 @@ static void explain_uncombined(const plan *built, int64_t mappers, notes *reason
     const plan_inputs *inputs = &built->inputs;
     if (inputs->compressed)
         notes_add(reasons, "not_combined",
-                  "Hive %s combines nothing once it meets a compressed text file (%s%s), as %s is off: one mapper a "
+                  "Hive %s combines nothing once it meets a compressed text file (%s%s), as %s is off: one "
+                  "mapper a "
                   "split.",
                   built->config.profile->name, built->request.table->origin, inputs->compressed->path,
                   key_name(KEY_COMBINES_COMPRESSED));
@@ -47,7 +53,8 @@ static void explain_uncombined(const plan *built, int64_t mappers, notes *reason
 static void explain_combining(const plan *built, notes *reasons)
 {
     const combine_record *record = &built->combining;
-    const int64_t combined = record->full + record->node_leftovers + record->rack_leftovers + record->overflow;
+    const int64_t combined =
+        record->full + record->node_leftovers + record->rack_leftovers + record->overflow;
     const int64_t uncombined = built->count.mappers - combined;
     if (uncombined >= combined)
         explain_uncombined(built, uncombined, reasons);
@@ -57,7 +64,8 @@ static void explain_combining(const plan *built, notes *reasons)
     explain_leftovers(record, reasons);
     if (record->pools > 1)
         notes_add(reasons, "combine_pools", "No split mixes %s, so %s are packed one by one.",
-                  built->config.partitions_apart ? "partitions (hive.mapper.cannot.span.multiple.partitions)" : "formats",
+                  built->config.partitions_apart ? "partitions (hive.mapper.cannot.span.multiple.partitions)"
+                                                 : "formats",
                   PLURAL_TEXT(record->pools, "pool"));
     if (uncombined < combined)
         explain_uncombined(built, uncombined, reasons);
@@ -72,10 +80,11 @@ void explain_ungrouped(const plan *built, notes *reasons)
     if (input_format == INPUT_FORMAT_COMBINE)
         explain_combining(built, reasons);
     else if (input_format == INPUT_FORMAT_BUCKETIZED)
-        notes_add(reasons, "one_per_file", "BucketizedHiveInputFormat gives one mapper to each file that has a split.");
+        notes_add(reasons, "one_per_file",
+                  "BucketizedHiveInputFormat gives one mapper to each file that has a split.");
     else
         notes_add(reasons, "one_per_split", "%s: one mapper a split.",
-                  built->config.engine == ENGINE_MR
-                      ? "MapReduce does not group HiveInputFormat's splits"
-                      : "With hive.compute.splits.in.am off the client makes the splits, and Tez does not group them");
+                  built->config.engine == ENGINE_MR ? "MapReduce does not group HiveInputFormat's splits"
+                                                    : "With hive.compute.splits.in.am off the client makes "
+                                                      "the splits, and Tez does not group them");
 }

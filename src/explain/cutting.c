@@ -7,9 +7,10 @@
 
 static void explain_strategy(const plan *built, notes *reasons)
 {
-    const char *etl = built->sources.count
-        ? "ETL cuts files at stripes and weighs splits by the unpacked size of the columns read"
-        : "ETL cuts files at stripes, where a run of them reaches split.maxsize or leaves its block";
+    const char *etl =
+        built->sources.count
+            ? "ETL cuts files at stripes and weighs splits by the unpacked size of the columns read"
+            : "ETL cuts files at stripes, where a run of them reaches split.maxsize or leaves its block";
     static const char bi[] = "BI makes one split a block and reads no tail";
     size_t large = 0, few = 0, many = 0;
     for (size_t i = 0; i < built->inputs.directories.count; i++) {
@@ -64,22 +65,25 @@ static void explain_size(const plan *built, const input_batch *batch, notes *rea
                   has_header_or_footer(&built->request) ? "the table has header or footer lines to skip"
                                                         : "split.minsize has no limit");
     else if (batch->most_size == batch->floor && batch->floor != batch->goal)
-        notes_add(reasons, "split_size", "The %s files are cut every %s, which is %s. A last split may be 10%% longer.",
-                  format, size.text,
+        notes_add(reasons, "split_size",
+                  "The %s files are cut every %s, which is %s. A last split may be 10%% longer.", format,
+                  size.text,
                   is_raised ? "split.minsize as Tez raises it: half a block, or tez.grouping.min-size"
                   : batch->floor == built->config.split_min ? "split.minsize"
                                                             : "the format's own minimum");
     else if (batch->most_size == batch->goal)
-        notes_add(reasons, "split_size",
-                  "The %s files are cut every %s: their bytes over the %s that %s for. A last split may be 10%% "
-                  "longer.",
-                  format, size.text, PLURAL_TEXT(MAX(batch->hint, 1), "split"),
-                  built->sources.count ? "the slots call" : "mapreduce.job.maps calls");
+        notes_add(
+            reasons, "split_size",
+            "The %s files are cut every %s: their bytes over the %s that %s for. A last split may be 10%% "
+            "longer.",
+            format, size.text, PLURAL_TEXT(MAX(batch->hint, 1), "split"),
+            built->sources.count ? "the slots call" : "mapreduce.job.maps calls");
     else
-        notes_add(reasons, "split_size",
-                  "The %s files are cut at their block size (%s%s); split.maxsize has no say. A last split may be "
-                  "10%% longer.",
-                  format, batch->least_size < batch->most_size ? "up to " : "", size.text);
+        notes_add(
+            reasons, "split_size",
+            "The %s files are cut at their block size (%s%s); split.maxsize has no say. A last split may be "
+            "10%% longer.",
+            format, batch->least_size < batch->most_size ? "up to " : "", size.text);
 }
 
 static void explain_unsplittable(const plan *built, notes *reasons)
@@ -88,14 +92,17 @@ static void explain_unsplittable(const plan *built, notes *reasons)
     int64_t largest = 0;
     for (size_t i = 0; i < built->inputs.sources.count; i++) {
         const split_source *source = &built->inputs.sources.items[i];
-        const bool is_whole = source->method == CUT_WHOLE || (source->method == CUT_SIZED && source->size == SIZE_UNLIMITED);
-        if (is_whole && suffix_kind_of(source->file->path, built->config.profile) == SUFFIX_UNSPLITTABLE_CODEC) {
+        const bool is_whole =
+            source->method == CUT_WHOLE || (source->method == CUT_SIZED && source->size == SIZE_UNLIMITED);
+        if (is_whole &&
+            suffix_kind_of(source->file->path, built->config.profile) == SUFFIX_UNSPLITTABLE_CODEC) {
             files++;
             largest = MAX(largest, source->file->length);
         }
     }
     if (files)
-        notes_add(reasons, "unsplittable", "%s, of up to %s, cannot be cut: the suffix names a codec that does not split.",
+        notes_add(reasons, "unsplittable",
+                  "%s, of up to %s, cannot be cut: the suffix names a codec that does not split.",
                   PLURAL_TEXT(files, "file"), BYTES_TEXT(largest));
 }
 
@@ -103,23 +110,26 @@ void explain_transactions(const plan *built, notes *reasons)
 {
     static const char *const rules[] = {
         [LAYOUT_PLAIN] = "Only a base's files are cut, and each split merges its bucket's deltas.",
-        [LAYOUT_MERGE_ON_READ] = "Only base and original files are cut, and each split merges its bucket's deltas.",
-        [LAYOUT_SPLIT_UPDATE] = "Base, original and delta files are cut like any others; delete deltas give no splits.",
+        [LAYOUT_MERGE_ON_READ] =
+            "Only base and original files are cut, and each split merges its bucket's deltas.",
+        [LAYOUT_SPLIT_UPDATE] =
+            "Base, original and delta files are cut like any others; delete deltas give no splits.",
         [LAYOUT_INSERT_ONLY] = "Each is an input directory of its own.",
     };
     const acid_tally *tally = &built->inputs.tally;
     if (tally->bases + tally->deltas + tally->delete_deltas == 0)
         return;
-    notes_add(reasons, "transactions", "Hive reads %s, %s and %s, and leaves out %s. %s", PLURAL_TEXT(tally->bases, "base"),
-              PLURAL_TEXT(tally->deltas, "delta"), PLURAL_TEXT(tally->delete_deltas, "delete delta"),
+    notes_add(reasons, "transactions", "Hive reads %s, %s and %s, and leaves out %s. %s",
+              PLURAL_TEXT(tally->bases, "base"), PLURAL_TEXT(tally->deltas, "delta"),
+              PLURAL_TEXT(tally->delete_deltas, "delete delta"),
               PLURAL_TEXT(tally->obsolete, "obsolete directory"), rules[built->inputs.acid.layout]);
     int64_t splits = 0;
     for (size_t i = 0; tally->bare_buckets && i < built->inputs.sources.count; i++)
         if (built->inputs.sources.items[i].method == CUT_BUCKET)
             splits += built->inputs.sources.items[i].copies;
     if (splits)
-        notes_add(reasons, "bare_buckets", "Hive adds %s for %s with no file to cut%s.", PLURAL_TEXT(splits, "empty split"),
-                  PLURAL_TEXT(tally->bare_buckets, "bucket"),
+        notes_add(reasons, "bare_buckets", "Hive adds %s for %s with no file to cut%s.",
+                  PLURAL_TEXT(splits, "empty split"), PLURAL_TEXT(tally->bare_buckets, "bucket"),
                   splits > tally->bare_buckets ? ", as ETL repeats them for each file that it reads" : "");
 }
 

@@ -55,7 +55,8 @@ static bool index_pool(packer *pack, size_t first, size_t end)
         }
     }
     pack->record->nodes = MAX(pack->record->nodes, (int64_t)pack->nodes.active.count);
-    return java_hash_map_order(pack->nodes.active.items, pack->nodes.active.count, table->names.by_id.items) &&
+    return java_hash_map_order(pack->nodes.active.items, pack->nodes.active.count,
+                               table->names.by_id.items) &&
            java_hash_map_order(pack->racks.active.items, pack->racks.active.count, table->racks.by_id.items);
 }
 
@@ -88,7 +89,8 @@ static bool is_empty(const packer *pack, const draft *made)
     return pack->result->members.count == made->first;
 }
 
-static bool emit(packer *pack, const draft *made, const uint32_t *hosts, uint32_t host_count, int64_t *leftovers)
+static bool emit(packer *pack, const draft *made, const uint32_t *hosts, uint32_t host_count,
+                 int64_t *leftovers)
 {
     *(made->is_full ? &pack->record->full : leftovers) += 1;
     return hosts && ARRAY_PUSH(&pack->result->groups,
@@ -223,15 +225,15 @@ orcplan_status combine_pieces(const combine_request *request, grouping *result, 
         .record = record,
         .nodes = { .by_id = ARENA_NEW(&scratch, holder, hosts), .count = hosts },
         .racks = { .by_id = ARENA_NEW(&scratch, holder, racks), .count = racks },
-        .default_rack = names_find(&request->hosts->racks, span_of(DEFAULT_RACK)), /* localhost started there */
+        .default_rack =
+            names_find(&request->hosts->racks, span_of(DEFAULT_RACK)), /* localhost started there */
         .is_claimed = ARENA_NEW(&scratch, bool, end),
         .is_known = ARENA_NEW(&scratch, bool, hosts),
         .rack_is_hit = ARENA_NEW(&scratch, bool, racks),
     };
-    const bool packed = pack.nodes.by_id && pack.racks.by_id && pack.is_claimed && pack.is_known &&
-                        pack.rack_is_hit &&
-                        ARRAY_RESERVE(&result->members, result->members.count + end - request->first) &&
-                        pack_pools(&pack);
+    const bool packed =
+        pack.nodes.by_id && pack.racks.by_id && pack.is_claimed && pack.is_known && pack.rack_is_hit &&
+        ARRAY_RESERVE(&result->members, result->members.count + end - request->first) && pack_pools(&pack);
     holders_free(&pack.nodes);
     holders_free(&pack.racks);
     ARRAY_FREE(&pack.overflow);

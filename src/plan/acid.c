@@ -18,7 +18,8 @@ bool acid_is_original_name(const char *name, bool copies)
     int64_t number;
     if (!take_number(&rest, &number) || !span_take(&rest, "_") || !take_number(&rest, &number))
         return false;
-    return rest.size == 0 || (copies && span_take(&rest, "_copy_") && take_number(&rest, &number) && !rest.size);
+    return rest.size == 0 ||
+           (copies && span_take(&rest, "_copy_") && take_number(&rest, &number) && !rest.size);
 }
 
 bool acid_is_bucket_name(const char *name)
@@ -41,7 +42,8 @@ static child_kind take_kind(span *name, acid_naming naming)
         return CHILD_BASE;
     if (span_take(name, "delta_"))
         return CHILD_DELTA;
-    return naming >= ACID_NAMES_STATEMENT && span_take(name, "delete_delta_") ? CHILD_DELETE_DELTA : CHILD_PLAIN;
+    return naming >= ACID_NAMES_STATEMENT && span_take(name, "delete_delta_") ? CHILD_DELETE_DELTA
+                                                                              : CHILD_PLAIN;
 }
 
 /* False if the name starts like a base's or a delta's, and does not go on as one. */
@@ -156,8 +158,8 @@ static void choose_live(acid_naming naming, acid_state *state)
             covered = child->high;
             by_statement = child->statement != NO_STATEMENT;
         } else if (naming >= ACID_NAMES_STATEMENT) {
-            const bool is_twin =
-                last && last->low == child->low && last->high == child->high && last->statement == child->statement;
+            const bool is_twin = last && last->low == child->low && last->high == child->high &&
+                                 last->statement == child->statement;
             child->is_live = is_twin || (child->high == covered && by_statement);
         }
         state->obsolete += !child->is_live;
@@ -226,7 +228,8 @@ static table_layout layout_of(transaction_kind transactions, const hive_profile 
         return LAYOUT_PLAIN;
     if (transactions == TRANSACTIONS_INSERT_ONLY)
         return LAYOUT_INSERT_ONLY;
-    const bool splits_updates = transactions == TRANSACTIONS_FULL && profile->acid_names >= ACID_NAMES_STATEMENT;
+    const bool splits_updates =
+        transactions == TRANSACTIONS_FULL && profile->acid_names >= ACID_NAMES_STATEMENT;
     return profile->merges_on_read && !splits_updates ? LAYOUT_MERGE_ON_READ : LAYOUT_SPLIT_UPDATE;
 }
 
@@ -244,7 +247,8 @@ acid_table acid_classify(const plan_request *request, const partition_facts *con
     const bool knows_buckets = definition->bucket_count > 0;
     return (acid_table){
         .layout = layout_of(infer_transactions(&seen, profile), profile),
-        .buckets = knows_buckets ? definition->bucket_count : (int32_t)MIN(seen.highest_bucket, MOST_BUCKETS - 1) + 1,
+        .buckets = knows_buckets ? definition->bucket_count
+                                 : (int32_t)MIN(seen.highest_bucket, MOST_BUCKETS - 1) + 1,
         .layout_inferred = seen.has_directories,
         .buckets_inferred = !knows_buckets,
     };

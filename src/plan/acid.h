@@ -7,7 +7,8 @@
 typedef enum {
     LAYOUT_PLAIN,
     LAYOUT_MERGE_ON_READ, /* only the base is cut, and each split merges its bucket's deltas */
-    LAYOUT_SPLIT_UPDATE,  /* the base and the insert deltas are cut, and each split applies the delete deltas */
+    LAYOUT_SPLIT_UPDATE,  /* the base and the insert deltas are cut, and each split applies the delete deltas
+                           */
     LAYOUT_INSERT_ONLY,   /* the base and each delta are input directories of their own, in any format */
 } table_layout;
 

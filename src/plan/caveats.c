@@ -9,12 +9,13 @@ static void note_combine_failure(plan *built)
     if (batches == 0 || !built->inputs.batches.items[batches - 1].is_pool)
         return;
     const combine_limits *limits = &built->combining.limits;
-    const char *cause = limits->max < 0 ? "split.maxsize is negative"
-                        : limits->max && limits->min_per_node > limits->max ? "split.minsize.per.node is above split.maxsize"
-                        : limits->max && limits->min_per_rack > limits->max ? "split.minsize.per.rack is above split.maxsize"
-                        : limits->min_per_rack && limits->min_per_node > limits->min_per_rack
-                            ? "split.minsize.per.node is above split.minsize.per.rack. Raise both"
-                            : NULL;
+    const char *cause =
+        limits->max < 0                                     ? "split.maxsize is negative"
+        : limits->max && limits->min_per_node > limits->max ? "split.minsize.per.node is above split.maxsize"
+        : limits->max && limits->min_per_rack > limits->max ? "split.minsize.per.rack is above split.maxsize"
+        : limits->min_per_rack && limits->min_per_node > limits->min_per_rack
+            ? "split.minsize.per.node is above split.minsize.per.rack. Raise both"
+            : NULL;
     if (cause)
         notes_add(&built->count.warnings, "hive_fails", "CombineHiveInputFormat would fail: %s.", cause);
 }
@@ -26,8 +27,8 @@ static void note_failures(plan *built)
     const char *origin = built->request.table->origin;
     note_combine_failure(built);
     if (built->inputs.failure)
-        notes_add(&count->warnings, "hive_fails", "Hive would fail on %s%s: %s.", origin, built->inputs.failed_path,
-                  built->inputs.failure);
+        notes_add(&count->warnings, "hive_fails", "Hive would fail on %s%s: %s.", origin,
+                  built->inputs.failed_path, built->inputs.failure);
     if (outcome->failures == 1)
         notes_add(&count->warnings, "hive_fails", "Hive would fail on %s%s: %s.", origin,
                   outcome->failed_file->path, outcome->failure);
@@ -105,10 +106,11 @@ static void note_foreign_codecs(plan *built)
             first = source->file;
     }
     if (first)
-        notes_add(&built->count.assumptions, "codec_unknown",
-                  "Stock Hadoop has no codec for names like %s%s, and cuts %s as plain text. A cluster that adds "
-                  "such a codec would not.",
-                  built->request.table->origin, first->path, PLURAL_TEXT(files, "such file"));
+        notes_add(
+            &built->count.assumptions, "codec_unknown",
+            "Stock Hadoop has no codec for names like %s%s, and cuts %s as plain text. A cluster that adds "
+            "such a codec would not.",
+            built->request.table->origin, first->path, PLURAL_TEXT(files, "such file"));
 }
 
 static bool tez_packed(const plan *built)
@@ -126,10 +128,11 @@ static void note_rough_splits(plan *built)
     if (!tez_packed(built))
         return;
     if (built->cut.outcome.hosts_uncertain)
-        notes_add(&count->warnings, "hosts_uncertain",
-                  "Hadoop locates a split that spans blocks by its hosts' addresses, and breaks ties among them by "
-                  "chance. That concerns %s, so Tez may group them otherwise.",
-                  PLURAL_TEXT(built->cut.outcome.hosts_uncertain, "split"));
+        notes_add(
+            &count->warnings, "hosts_uncertain",
+            "Hadoop locates a split that spans blocks by its hosts' addresses, and breaks ties among them by "
+            "chance. That concerns %s, so Tez may group them otherwise.",
+            PLURAL_TEXT(built->cut.outcome.hosts_uncertain, "split"));
     if (built->inputs.skips_lines)
         notes_add(&count->assumptions, "header_lines",
                   "Hive takes header and footer lines off the splits. Their lengths are not read, so Tez may "
@@ -142,8 +145,9 @@ static void note_empty_partitions(plan *built)
 {
     const plan_inputs *inputs = &built->inputs;
     if (inputs->partitions == 0 && built->config.engine == ENGINE_MR) {
-        notes_add(&built->count.assumptions, "empty_partitions",
-                  "With no partition to read, Hive on MapReduce may still start a mapper on a file of no rows.");
+        notes_add(
+            &built->count.assumptions, "empty_partitions",
+            "With no partition to read, Hive on MapReduce may still start a mapper on a file of no rows.");
         built->count.mappers_max = 1;
         count_doubt(&built->count, ACCURACY_RANGE);
     }
@@ -164,7 +168,8 @@ static void note_empty_partitions(plan *built)
 static void note_transactions(plan *built)
 {
     static const char *const layouts[] = { [LAYOUT_PLAIN] = "not transactional",
-                                           [LAYOUT_MERGE_ON_READ] = "transactional, with deltas merged on reading",
+                                           [LAYOUT_MERGE_ON_READ] =
+                                               "transactional, with deltas merged on reading",
                                            [LAYOUT_SPLIT_UPDATE] = "transactional",
                                            [LAYOUT_INSERT_ONLY] = "insert-only" };
     const acid_table *acid = &built->inputs.acid;
@@ -175,27 +180,34 @@ static void note_transactions(plan *built)
         notes_add(&count->assumptions, "writes_committed",
                   "Every write on disk is committed. Only the metastore knows of open and aborted ones.");
     if (acid->layout_inferred)
-        notes_add(&count->assumptions, "transactions_inferred",
-                  "Going by the names of its directories and files, the table is %s; --table-ddl overrides that.",
-                  layouts[acid->layout]);
-    if (acid->buckets_inferred && deltas && built->config.profile->merges_on_read && acid->layout != LAYOUT_SPLIT_UPDATE) {
-        notes_add(&count->assumptions, "buckets_inferred",
-                  "The table has %s, going by its files' names. Each further one would add splits; --table-ddl "
-                  "gives the number.",
-                  PLURAL_TEXT(acid->buckets, "bucket"));
+        notes_add(
+            &count->assumptions, "transactions_inferred",
+            "Going by the names of its directories and files, the table is %s; --table-ddl overrides that.",
+            layouts[acid->layout]);
+    if (acid->buckets_inferred && deltas && built->config.profile->merges_on_read &&
+        acid->layout != LAYOUT_SPLIT_UPDATE) {
+        notes_add(
+            &count->assumptions, "buckets_inferred",
+            "The table has %s, going by its files' names. Each further one would add splits; --table-ddl "
+            "gives the number.",
+            PLURAL_TEXT(acid->buckets, "bucket"));
         count_doubt(count, ACCURACY_ESTIMATE);
     }
     if (tally->originals_ignored)
-        notes_add(&count->warnings, "originals_skipped",
-                  "Hive skips %s outside of this insert-only table's base and delta directories, as %s is off.",
-                  PLURAL_TEXT(tally->originals_ignored, "file"), key_name(KEY_MM_ALLOW_ORIGINALS));
+        notes_add(
+            &count->warnings, "originals_skipped",
+            "Hive skips %s outside of this insert-only table's base and delta directories, as %s is off.",
+            PLURAL_TEXT(tally->originals_ignored, "file"), key_name(KEY_MM_ALLOW_ORIGINALS));
     if (tally->open_files)
         notes_add(&count->assumptions, "open_files",
-                  "A stream is still writing %s, counted up to the last flush.", PLURAL_TEXT(tally->open_files, "file"));
+                  "A stream is still writing %s, counted up to the last flush.",
+                  PLURAL_TEXT(tally->open_files, "file"));
     note_not_modelled(built, tally->open_files_unknown > 0,
-                      "A file that a stream is writing has another length to Hive than its side file and the listing agree on");
-    note_not_modelled(built, config_input_format(&built->config) == INPUT_FORMAT_BUCKETIZED && acid->layout != LAYOUT_PLAIN,
-                      "BucketizedHiveInputFormat is to read a transactional table");
+                      "A file that a stream is writing has another length to Hive than its side file and the "
+                      "listing agree on");
+    note_not_modelled(
+        built, config_input_format(&built->config) == INPUT_FORMAT_BUCKETIZED && acid->layout != LAYOUT_PLAIN,
+        "BucketizedHiveInputFormat is to read a transactional table");
 }
 
 void add_caveats(plan *built)

@@ -16,8 +16,8 @@ static bool begin_batch(plan_inputs *inputs, input_batch batch)
     return ARRAY_PUSH(&inputs->batches, batch);
 }
 
-static bool add_batch(selector *picker, input_batch batch, const partition_facts *const *partitions, size_t count,
-                      bool (*select)(selector *, const partition_facts *))
+static bool add_batch(selector *picker, input_batch batch, const partition_facts *const *partitions,
+                      size_t count, bool (*select)(selector *, const partition_facts *))
 {
     bool added = begin_batch(picker->inputs, batch);
     for (size_t i = 0; added && i < count; i++)
@@ -29,7 +29,8 @@ static bool add_batch(selector *picker, input_batch batch, const partition_facts
 static bool add_format_runs(selector *picker, const partition_list *partitions)
 {
     const plan_config *config = picker->request->config;
-    const bool reads_originals = picker->inputs->acid.layout == LAYOUT_INSERT_ONLY && config->mm_allow_originals;
+    const bool reads_originals =
+        picker->inputs->acid.layout == LAYOUT_INSERT_ONLY && config->mm_allow_originals;
     for (size_t first = 0, count; first < partitions->count; first += count) {
         const partition_facts *const *run = &partitions->items[first];
         for (count = 1; first + count < partitions->count && run[count]->format == run[0]->format;)
@@ -54,7 +55,8 @@ static bool add_single_files(selector *picker, const partition_list *partitions)
             return false;
         for (size_t j = 0; j < partition->file_count; j++)
             if (!begin_batch(picker->inputs, batch) ||
-                !select_file(picker, partition, &picker->request->table->files.items[partition->first_file + j]))
+                !select_file(picker, partition,
+                             &picker->request->table->files.items[partition->first_file + j]))
                 return false;
     }
     return true;
@@ -118,7 +120,8 @@ static bool add_combined(selector *picker, const partition_list *partitions)
     return added;
 }
 
-static orcplan_status find_partitions(const plan_request *request, partition_list *partitions, orcplan_error *error)
+static orcplan_status find_partitions(const plan_request *request, partition_list *partitions,
+                                      orcplan_error *error)
 {
     const table_facts *table = request->table;
     const size_t count = request->partition_count ? request->partition_count : table->partitions.count;

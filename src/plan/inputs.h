@@ -28,9 +28,10 @@ typedef struct {
     size_t first_directory, directory_count;
     file_format format;
     bool is_pool;
-    int32_t hint;              /* the number of splits asked for */
-    int64_t goal, floor;       /* CUT_SIZED: bytes / hint, and the least that a split is cut to */
-    int64_t least_size, most_size; /* CUT_SIZED: the sizes that came of those, over the files that can be cut */
+    int32_t hint;        /* the number of splits asked for */
+    int64_t goal, floor; /* CUT_SIZED: bytes / hint, and the least that a split is cut to */
+    int64_t least_size,
+        most_size; /* CUT_SIZED: the sizes that came of those, over the files that can be cut */
 } input_batch;
 
 /* What a transactional table's directories came to. */
@@ -55,10 +56,10 @@ typedef struct {
 
     acid_table acid;
     acid_tally tally;
-    int64_t empty_partitions;   /* in which MapReduce reads a file of Hive's making */
-    int64_t uncombined;         /* partitions that CombineHiveInputFormat hands to HiveInputFormat */
-    const file_facts *compressed; /* the text file on whose account it hands over all of them */
-    bool skips_lines;           /* some splits lose their header or footer lines */
+    int64_t empty_partitions;          /* in which MapReduce reads a file of Hive's making */
+    int64_t uncombined;                /* partitions that CombineHiveInputFormat hands to HiveInputFormat */
+    const file_facts *compressed;      /* the text file on whose account it hands over all of them */
+    bool skips_lines;                  /* some splits lose their header or footer lines */
     const char *failed_path, *failure; /* the first thing that would make Hive throw before it cuts */
     arena memory;                      /* stand-ins for files */
 } plan_inputs;

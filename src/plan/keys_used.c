@@ -21,8 +21,9 @@ static key_set keys_of_source(const plan *built, const split_source *source)
 {
     const setting_key block_key = block_size_key(source->file);
     const key_set block_size = block_key == KEY_COUNT ? 0 : KEY_BIT(block_key);
-    const key_set minimum = KEY_BIT(KEY_SPLIT_MIN) |
-                            (built->raised_split_min ? KEY_BIT(KEY_DFS_BLOCK_SIZE) | KEY_BIT(KEY_GROUPING_MIN) : 0);
+    const key_set minimum =
+        KEY_BIT(KEY_SPLIT_MIN) |
+        (built->raised_split_min ? KEY_BIT(KEY_DFS_BLOCK_SIZE) | KEY_BIT(KEY_GROUPING_MIN) : 0);
     if (source->method == CUT_ETL)
         return block_size | minimum | KEY_BIT(KEY_SPLIT_MAX);
     if (source->method == CUT_SIZED)
@@ -35,13 +36,16 @@ static key_set keys_of_source(const plan *built, const split_source *source)
 static key_set keys_of_batch(const plan_config *config, const input_batch *batch)
 {
     const key_set listing = config->engine == ENGINE_MR ? KEY_BIT(KEY_RECURSIVE) : 0;
-    const key_set hint = config_groups_on_tez(config) || config_input_format(config) == INPUT_FORMAT_BUCKETIZED
-                             ? 0
-                             : KEY_BIT(KEY_JOB_MAPS);
+    const key_set hint =
+        config_groups_on_tez(config) || config_input_format(config) == INPUT_FORMAT_BUCKETIZED
+            ? 0
+            : KEY_BIT(KEY_JOB_MAPS);
     if (batch->is_pool) {
-        const bool falls_back = !config->split_max || !config->split_min_per_node || !config->split_min_per_rack;
-        return listing | KEY_BIT(KEY_SPLIT_MAX) | KEY_BIT(KEY_SPLIT_MIN_PER_NODE) | KEY_BIT(KEY_SPLIT_MIN_PER_RACK) |
-               KEY_BIT(KEY_PARTITIONS_APART) | (falls_back ? KEY_BIT(KEY_SPLIT_MIN) : 0);
+        const bool falls_back =
+            !config->split_max || !config->split_min_per_node || !config->split_min_per_rack;
+        return listing | KEY_BIT(KEY_SPLIT_MAX) | KEY_BIT(KEY_SPLIT_MIN_PER_NODE) |
+               KEY_BIT(KEY_SPLIT_MIN_PER_RACK) | KEY_BIT(KEY_PARTITIONS_APART) |
+               (falls_back ? KEY_BIT(KEY_SPLIT_MIN) : 0);
     }
     if (batch->format != FORMAT_ORC)
         return listing | hint;

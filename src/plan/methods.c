@@ -43,7 +43,8 @@ typedef struct {
 
 static batch_members members_of(const plan_inputs *inputs, const input_batch *batch)
 {
-    batch_members members = { &inputs->directories.items[batch->first_directory], batch->directory_count, NULL, 0 };
+    batch_members members = { &inputs->directories.items[batch->first_directory], batch->directory_count,
+                              NULL, 0 };
     for (size_t i = 0; i < members.directory_count; i++)
         members.source_count += members.directories[i].source_count;
     if (members.source_count)
@@ -77,13 +78,14 @@ static void choose_by_file(const plan_config *config, const batch_members *membe
         source->copies = 1;
         if (source->method == CUT_BUCKET)
             continue;
-        const bool is_small = file_block_count(source->file, config) == 1 && source->file->length < config->split_max;
+        const bool is_small =
+            file_block_count(source->file, config) == 1 && source->file->length < config->split_max;
         source->method = is_small || source->is_stand_in ? CUT_WHOLE : CUT_ETL;
     }
 }
 
-static void choose_strategies(const plan_config *config, const input_batch *batch, const batch_members *members,
-                              plan_inputs *inputs)
+static void choose_strategies(const plan_config *config, const input_batch *batch,
+                              const batch_members *members, plan_inputs *inputs)
 {
     const int32_t threshold = batch->hint > 0 ? batch->hint : DEFAULT_ETL_THRESHOLD;
     if (!inputs->contested)
@@ -100,7 +102,8 @@ static void choose_strategies(const plan_config *config, const input_batch *batc
         if (config->strategy == STRATEGY_HYBRID && files > 0) {
             const bool is_large = directory->bytes / files > config->split_max;
             const bool is_followed = i + 1 < members->directory_count && directory[1].follows_previous;
-            const int64_t seen_if_first = files + (directory->follows_previous ? directory[-1].counted_files : 0);
+            const int64_t seen_if_first =
+                files + (directory->follows_previous ? directory[-1].counted_files : 0);
             const int64_t seen_if_last = total - (is_followed ? directory[1].counted_files : 0);
             uses_etl = is_large || seen <= threshold;
             directory->cause = is_large ? CHOSEN_BY_SIZE : CHOSEN_BY_COUNT;
@@ -120,7 +123,8 @@ static bool has_compressed_file(const batch_members *members, const hive_profile
     return false;
 }
 
-static void choose_sizes(const plan_config *config, int64_t split_min, input_batch *batch, const batch_members *members)
+static void choose_sizes(const plan_config *config, int64_t split_min, input_batch *batch,
+                         const batch_members *members)
 {
     int64_t bytes = 0;
     for (size_t i = 0; i < members->directory_count; i++) {

@@ -75,8 +75,8 @@ orcplan_status plan_build(const plan_request *request, plan *out, orcplan_error 
 {
     start_plan(request, out);
     if (out->config.engine == ENGINE_TEZ && !out->config.profile->tez_release)
-        return FAIL(error, ORCPLAN_EINVAL, "%s=tez: Hive %s is planned on MapReduce only", key_name(KEY_ENGINE),
-                    out->config.profile->name);
+        return FAIL(error, ORCPLAN_EINVAL, "%s=tez: Hive %s is planned on MapReduce only",
+                    key_name(KEY_ENGINE), out->config.profile->name);
     if (request->partition_count == 0)
         TRY(projection_check_columns(request->table, request->query, error));
     TRY(inputs_select(&out->request, &out->inputs, error));

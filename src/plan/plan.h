@@ -15,14 +15,14 @@ typedef struct {
     plan_config config;
     plan_inputs inputs;
     cut_rules rules;
-    bool raised_split_min; /* Tez replaced split.minsize with rules.split_min */
-    cut_result cut;        /* the splits, in the grouper's input order */
-    source_groups sources; /* Tez's decisions; none unless config_groups_on_tez() */
+    bool raised_split_min;    /* Tez replaced split.minsize with rules.split_min */
+    cut_result cut;           /* the splits, in the grouper's input order */
+    source_groups sources;    /* Tez's decisions; none unless config_groups_on_tez() */
     combine_record combining; /* CombineHiveInputFormat's */
-    grouping grouping;     /* the mappers */
-    bool splits_given;     /* by the caller: only the grouper ran */
-    key_set keys_used;     /* the settings that had a say */
-    mapper_count count;    /* without reasons until explain_plan() */
+    grouping grouping;        /* the mappers */
+    bool splits_given;        /* by the caller: only the grouper ran */
+    key_set keys_used;        /* the settings that had a say */
+    mapper_count count;       /* without reasons until explain_plan() */
 } plan;
 
 /* `*out` must stay where it is until plan_free(), which is due after a failure too. */

@@ -40,9 +40,10 @@ static bool is_recursive(const plan_config *config)
 static bool begin_directory(selector *picker, const partition_facts *partition, bool follows_previous)
 {
     batch_of(picker)->directory_count++;
-    return ARRAY_PUSH(&picker->inputs->directories, (input_directory){ .partition = partition,
-                                                                       .first_source = picker->inputs->sources.count,
-                                                                       .follows_previous = follows_previous });
+    return ARRAY_PUSH(&picker->inputs->directories,
+                      (input_directory){ .partition = partition,
+                                         .first_source = picker->inputs->sources.count,
+                                         .follows_previous = follows_previous });
 }
 
 static void count_file(plan_inputs *inputs, const file_facts *file)
@@ -90,7 +91,8 @@ static bool add_file(selector *picker, split_source source, bool counts_if_empty
     if (file->length > 0 || (batch->is_pool ? profile->combines_empty_files : batch->format != FORMAT_ORC))
         return add_source(picker, source);
     if (!batch->is_pool && profile->lacks_strategies)
-        inputs_note_failure(picker->inputs, file->path, "this release looks for a tail in a file of no bytes");
+        inputs_note_failure(picker->inputs, file->path,
+                            "this release looks for a tail in a file of no bytes");
     return true;
 }
 
@@ -101,12 +103,14 @@ static bool counts_empty_file(const hive_profile *profile, bool nested)
 }
 
 /* Adds the files at any depth of `tree` as one directory. */
-static bool add_tree(selector *picker, const partition_facts *partition, const child_directory *tree, bool descends)
+static bool add_tree(selector *picker, const partition_facts *partition, const child_directory *tree,
+                     bool descends)
 {
     const input_batch *batch = batch_of(picker);
     if (tree->subdirectory_count && !descends && !batch->is_pool && batch->format != FORMAT_ORC)
-        inputs_note_failure(picker->inputs, tree->path,
-                            "it has a sub-directory, and mapreduce.input.fileinputformat.input.dir.recursive is off");
+        inputs_note_failure(
+            picker->inputs, tree->path,
+            "it has a sub-directory, and mapreduce.input.fileinputformat.input.dir.recursive is off");
     if (!begin_directory(picker, partition, false))
         return false;
     for (size_t i = 0; i < tree->file_count; i++) {
@@ -114,7 +118,8 @@ static bool add_tree(selector *picker, const partition_facts *partition, const c
         const bool nested = tree->subdirectory_count && is_nested(file, tree->path);
         if (nested && !descends)
             picker->inputs->files_left_out++;
-        else if (!add_file(picker, (split_source){ .file = file }, counts_empty_file(profile_of(picker), nested)))
+        else if (!add_file(picker, (split_source){ .file = file },
+                           counts_empty_file(profile_of(picker), nested)))
             return false;
     }
     return true;
@@ -122,7 +127,8 @@ static bool add_tree(selector *picker, const partition_facts *partition, const c
 
 bool select_file(selector *picker, const partition_facts *partition, const file_facts *file)
 {
-    return begin_directory(picker, partition, false) && add_file(picker, (split_source){ .file = file }, false);
+    return begin_directory(picker, partition, false) &&
+           add_file(picker, (split_source){ .file = file }, false);
 }
 
 /* On MapReduce, Hive swaps an empty directory for one with a file of no rows, so that operators still run. */
@@ -145,7 +151,8 @@ static bool add_stand_in(selector *picker, const partition_facts *partition)
                               .placement = is_local ? PLACED_LOCAL : PLACED_NOWHERE };
     const file_facts *file = made.path ? arena_copy(&picker->inputs->memory, &made, sizeof made) : NULL;
     if (!file || !begin_directory(picker, partition, false) ||
-        !add_file(picker, (split_source){ .file = file, .is_stand_in = true }, counts_empty_file(profile, false)))
+        !add_file(picker, (split_source){ .file = file, .is_stand_in = true },
+                  counts_empty_file(profile, false)))
         return false;
     picker->inputs->empty_partitions += (int64_t)directory_of(picker)->source_count;
     return true;
@@ -197,8 +204,8 @@ bool select_originals(selector *picker, const partition_facts *partition)
         return false;
     const file_facts *files = files_of(picker, partition);
     for (size_t i = 0; !picker->state.base && i < partition->file_count; i++)
-        if (!is_nested(&files[i], partition->path) &&
-            !add_file(picker, (split_source){ .file = &files[i] }, counts_empty_file(profile_of(picker), false)))
+        if (!is_nested(&files[i], partition->path) && !add_file(picker, (split_source){ .file = &files[i] },
+                                                                counts_empty_file(profile_of(picker), false)))
             return false;
     return true;
 }
@@ -219,8 +226,10 @@ static bool add_acid_file(selector *picker, split_source source, bool counts_if_
 {
     const hive_profile *profile = profile_of(picker);
     const char *name = path_name(source.file->path);
-    if (profile->merges_on_read && span_starts_with(span_of(name), "bucket_") && acid_bucket_of(name) == NO_BUCKET)
-        inputs_note_failure(picker->inputs, source.file->path, "this release cannot read a bucket's number from that name");
+    if (profile->merges_on_read && span_starts_with(span_of(name), "bucket_") &&
+        acid_bucket_of(name) == NO_BUCKET)
+        inputs_note_failure(picker->inputs, source.file->path,
+                            "this release cannot read a bucket's number from that name");
     return add_file(picker, source, counts_if_empty);
 }
 
@@ -230,8 +239,8 @@ static bool add_child(selector *picker, const child_directory *child, bool is_pl
     const bool is_delta = child->kind == CHILD_DELTA;
     if (is_delta && is_plain && child->low != child->high)
         inputs_note_failure(picker->inputs, child->path, "a delta of several writes holds plain files");
-    source.is_open = profile->side_files == SIDE_FILES_IN_OPEN_DELTAS && is_delta && child->low != child->high &&
-                     !child->is_compacted;
+    source.is_open = profile->side_files == SIDE_FILES_IN_OPEN_DELTAS && is_delta &&
+                     child->low != child->high && !child->is_compacted;
     for (size_t i = 0; i < child->file_count; i++) {
         source.file = &child->files[i];
         const char *name = path_name(source.file->path);
@@ -249,7 +258,8 @@ static bool add_original_files(selector *picker, const partition_facts *partitio
     const file_facts *files = files_of(picker, partition);
     for (size_t i = 0; i < partition->file_count; i++) {
         source.file = &files[i];
-        if (!is_nested(source.file, partition->path) && !add_acid_file(picker, source, profile->lacks_strategies))
+        if (!is_nested(source.file, partition->path) &&
+            !add_acid_file(picker, source, profile->lacks_strategies))
             return false;
     }
     for (size_t i = 0; i < picker->state.children.count; i++) {
@@ -275,7 +285,8 @@ static bool add_bare_buckets(selector *picker, const partition_facts *partition)
     const child_directory *base = picker->state.base;
     const size_t file_count = base ? base->file_count : directory->source_count;
     for (size_t i = 0; added && i < file_count; i++) {
-        const file_facts *file = base ? &base->files[i] : picker->inputs->sources.items[directory->first_source + i].file;
+        const file_facts *file =
+            base ? &base->files[i] : picker->inputs->sources.items[directory->first_source + i].file;
         const int64_t bucket = acid_bucket_of(path_name(file->path));
         if (bucket != NO_BUCKET && bucket < buckets)
             has_file[bucket] = true;
@@ -283,7 +294,9 @@ static bool add_bare_buckets(selector *picker, const partition_facts *partition)
     for (int32_t bucket = 0; added && bucket < buckets; bucket++) {
         picker->inputs->tally.bare_buckets += !has_file[bucket];
         added = has_file[bucket] ||
-                add_source(picker, (split_source){ .file = stand_in, .size = bucket, .method = CUT_BUCKET, .is_stand_in = true });
+                add_source(picker,
+                           (split_source){
+                               .file = stand_in, .size = bucket, .method = CUT_BUCKET, .is_stand_in = true });
     }
     free(has_file);
     return added;
@@ -298,7 +311,8 @@ static bool select_transactional(selector *picker, const partition_facts *partit
         return false;
     const bool cuts_deltas = picker->inputs->acid.layout == LAYOUT_SPLIT_UPDATE;
     const bool merges = !cuts_deltas && state->live_deltas + state->live_delete_deltas > 0;
-    const split_source source = { .unprunable = merges || (state->live_delete_deltas && !profile->prunes_with_deletes) };
+    const split_source source = { .unprunable = merges || (state->live_delete_deltas &&
+                                                           !profile->prunes_with_deletes) };
     for (int pass = 0; pass < 2; pass++) {
         const bool is_plain = pass == 0;
         /* Merging on read cuts one or the other, so one directory does for both. */
@@ -317,7 +331,8 @@ static bool select_transactional(selector *picker, const partition_facts *partit
         }
     }
     if (merges && !profile->merges_on_read && directory_of(picker)->counted_files)
-        inputs_note_failure(picker->inputs, partition->path, "it has deltas, and the table is not transactional");
+        inputs_note_failure(picker->inputs, partition->path,
+                            "it has deltas, and the table is not transactional");
     return !merges || !profile->merges_on_read || add_bare_buckets(picker, partition);
 }
 
@@ -331,11 +346,13 @@ bool select_partition(selector *picker, const partition_facts *partition)
         return select_insert_only(picker, partition);
     if (needs_stand_in(picker, partition))
         return add_stand_in(picker, partition);
-    if (orc_lists && (layout != LAYOUT_PLAIN || (config->profile->acid_by_layout && acid_has_directories(partition))))
+    if (orc_lists &&
+        (layout != LAYOUT_PLAIN || (config->profile->acid_by_layout && acid_has_directories(partition))))
         return select_transactional(picker, partition);
     const child_directory whole = { .path = partition->path,
                                     .files = files_of(picker, partition),
                                     .file_count = partition->file_count,
                                     .subdirectory_count = partition->subdirectory_count };
-    return add_tree(picker, partition, &whole, is_recursive(config) || (orc_lists && config->profile->always_descends));
+    return add_tree(picker, partition, &whole,
+                    is_recursive(config) || (orc_lists && config->profile->always_descends));
 }

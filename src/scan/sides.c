@@ -36,7 +36,8 @@ static bool find_open_files(table_facts *table, open_files *found)
         if (partition->format != FORMAT_ORC || !acid_has_directories(partition))
             continue;
         for (size_t j = 0; j < partition->file_count; j++) {
-            file_facts *first = &table->files.items[partition->first_file], *data = find_data_file(first, first + j);
+            file_facts *first = &table->files.items[partition->first_file],
+                       *data = find_data_file(first, first + j);
             if (data && !ARRAY_PUSH(found, (open_file){ data, first + j }))
                 return false;
         }
@@ -44,7 +45,8 @@ static bool find_open_files(table_facts *table, open_files *found)
     return true;
 }
 
-static orcplan_status give_up(worker_output *output, const open_file *file, const char *code, const char *cause)
+static orcplan_status give_up(worker_output *output, const open_file *file, const char *code,
+                              const char *cause)
 {
     file->data->logical_length = 0;
     file->data->tail_unreadable = true;

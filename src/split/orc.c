@@ -79,7 +79,8 @@ static bool add_stripe_run(cutter *worker, const split_source *source, stripe_fa
 {
     const file_facts *file = source->file;
     const hive_profile *profile = worker->rules->config->profile;
-    const int64_t length = source->is_open && profile->trims_open_blocks ? file->logical_length : file->length;
+    const int64_t length =
+        source->is_open && profile->trims_open_blocks ? file->logical_length : file->length;
     split item = { .file = file, .offset = run.offset, .length = run.length, .weight = length };
     if (profile->lacks_strategies)
         item.weight = run.length;

@@ -27,7 +27,8 @@ static struct host_tally *tally_of(cutter *worker)
 static bool is_past_last_location(const file_facts *file, const plan_config *config, const split *item)
 {
     const int64_t size = file_block_size(file, config);
-    return item->offset % size + item->length <= size && item->offset / size >= (int64_t)file_block_count(file, config);
+    return item->offset % size + item->length <= size &&
+           item->offset / size >= (int64_t)file_block_count(file, config);
 }
 
 bool place_by_overlap(cutter *worker, split *item)

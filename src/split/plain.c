@@ -21,7 +21,8 @@ bool cut_by_size(cutter *worker, const split_source *source)
     int64_t offset = 0;
     do {
         const int64_t left = total - offset;
-        split item = split_of(source, offset, (double)left / (double)source->size > SLOP ? source->size : left);
+        split item =
+            split_of(source, offset, (double)left / (double)source->size > SLOP ? source->size : left);
         if ((item.length && !place_by_ranking(worker, &item)) || !ARRAY_PUSH(&worker->splits, item))
             return false;
         offset += item.length;
@@ -40,7 +41,8 @@ bool cut_into_one_piece(cutter *worker, const split_source *source)
 {
     const plan_config *config = worker->rules->config;
     const file_facts *file = source->file;
-    const block_facts first = file_block_count(file, config) ? file_block(file, config, 0) : (block_facts){ 0 };
+    const block_facts first =
+        file_block_count(file, config) ? file_block(file, config, 0) : (block_facts){ 0 };
     return add_piece(worker, split_of(source, 0, file->length), &first);
 }
 

@@ -1,5 +1,5 @@
-/* Hadoop's ways of cutting a file, which ignore what is in it. Each appends to the worker's splits; false when
- * memory runs out. */
+/* Hadoop's ways of cutting a file, which ignore what is in it. Each appends to the worker's splits; false
+ * when memory runs out. */
 #pragma once
 
 #include "split/source.h"

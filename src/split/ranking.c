@@ -44,7 +44,8 @@ static int compare_candidates(const void *left, const void *right)
 {
     const candidate *a = left, *b = right;
     if (a->rack != b->rack)
-        return a->rack_bytes != b->rack_bytes ? COMPARE(b->rack_bytes, a->rack_bytes) : COMPARE(a->rack, b->rack);
+        return a->rack_bytes != b->rack_bytes ? COMPARE(b->rack_bytes, a->rack_bytes)
+                                              : COMPARE(a->rack, b->rack);
     return a->bytes != b->bytes ? COMPARE(b->bytes, a->bytes) : COMPARE(a->host, b->host);
 }
 
@@ -68,8 +69,8 @@ static bool is_address(const char *host)
 }
 
 /* Tallies the blocks from `index` on that the split covers, and lists their hosts, best first. */
-static uint32_t rank_hosts(const cutter *worker, struct host_ranking *ranking, const split *item, size_t index,
-                           uint32_t *replicas)
+static uint32_t rank_hosts(const cutter *worker, struct host_ranking *ranking, const split *item,
+                           size_t index, uint32_t *replicas)
 {
     const plan_config *config = worker->rules->config;
     const uint32_t *rack_of = worker->rules->table->hosts.rack_of.items;

@@ -22,10 +22,10 @@ typedef struct {
     const file_facts *file;
     int64_t size;
     uint32_t copies;
-    uint8_t method; /* cut_method */
-    uint8_t format; /* file_format */
-    bool unprunable : 1; /* deltas may change its rows, so its statistics prove nothing */
-    bool is_open : 1;    /* it counts only up to its logical length */
+    uint8_t method;       /* cut_method */
+    uint8_t format;       /* file_format */
+    bool unprunable : 1;  /* deltas may change its rows, so its statistics prove nothing */
+    bool is_open : 1;     /* it counts only up to its logical length */
     bool is_stand_in : 1; /* its file is not one of the table's */
 } split_source;
 
@@ -43,9 +43,9 @@ typedef struct {
 /* What cutting met with. Workers' outcomes are joined in source order, so it does not depend on their number.
  */
 typedef struct {
-    size_t tails_missing; /* files that needed a tail nobody had read, and were cut without */
+    size_t tails_missing;   /* files that needed a tail nobody had read, and were cut without */
     size_t hosts_uncertain; /* splits that span blocks, and that Hadoop may locate otherwise */
-    size_t failures;      /* files on which Hive would throw; the first is described */
+    size_t failures;        /* files on which Hive would throw; the first is described */
     const file_facts *failed_file;
     const char *failure;
 } cut_outcome;
