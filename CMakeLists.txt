@@ -33,6 +33,7 @@ if(ORCPLAN_SANITIZE)
 endif()
 if(ORCPLAN_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_definitions(ORCPLAN_FUZZING)
 endif()
 
 include(GNUInstallDirs)

@@ -6,7 +6,11 @@
 
 #include "base/array.h"
 
+#ifdef ORCPLAN_FUZZING
+enum { READ_BYTES = 1000 }; /* so that small inputs take several reads */
+#else
 enum { READ_BYTES = 256 * 1024 };
+#endif
 
 struct line_reader {
     gzFile file;
