@@ -164,7 +164,7 @@ orcplan_status options_parse(const command *self, char **arguments, void *state,
             TRY(apply_argument(self, &arguments, state, &format, error));
     }
     call->format = format.chosen;
-    if (call->operands.count == 0 ||
+    if ((call->operands.count == 0 && self->operands[0] != '[') ||
         (call->operands.count > 1 && !strstr(self->operands, "...") && !strchr(self->operands, ' ')))
         return FAIL(error, ORCPLAN_EINVAL, "%s takes %s; see orcplan %s --help", self->name, self->operands,
                     self->name);

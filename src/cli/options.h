@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char
-        *operands; /* as in help. At least one is needed, and only one unless this has "..." or a space */
+        *operands; /* as in help. One is needed unless in [], and only one unless this has "..." or a space */
     const char *summary;
     const char *example;
     unsigned formats;           /* output_format bits */

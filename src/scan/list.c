@@ -3,6 +3,7 @@
 #include "base/humanize.h"
 #include "base/path.h"
 #include "base/util.h"
+#include "scan/registered.h"
 #include "scan/walk.h"
 
 typedef struct {
@@ -272,15 +273,50 @@ static orcplan_status list_table(table_lister *lister, const char *const *paths,
     return table_notes_status(table, error);
 }
 
+static orcplan_status list_registered(table_lister *lister, const registered_partition *partitions,
+                                      size_t count, orcplan_error *error)
+{
+    table_facts *table = lister->job->table;
+    walk_node *nodes = ARENA_NEW(&lister->scratch, walk_node, count);
+    if (!nodes || !ARRAY_RESERVE(&lister->roots, count))
+        return FAIL_NO_MEMORY(error);
+    for (size_t i = 0; i < count; i++) {
+        nodes[i].listing.path = partitions[i].path;
+        lister->roots.items[i] = &nodes[i];
+    }
+    TRY(walk_trees(lister->job, lister->roots.items, count, &lister->scratch, error));
+    for (size_t i = 0; i < count; i++) {
+        nodes[i].partition_name = partitions[i].name;
+        if (!add_partition(lister, &nodes[i]))
+            return FAIL_NO_MEMORY(error);
+        if (partitions[i].format != FORMAT_UNKNOWN)
+            table->partitions.items[table->partitions.count - 1].format = partitions[i].format;
+    }
+    notes_sort_by_path(&table->problems);
+    return table_notes_status(table, error);
+}
+
+static orcplan_status end_listing(table_lister *lister, double start, orcplan_status status)
+{
+    ARRAY_FREE(&lister->roots);
+    ARRAY_FREE(&lister->partitions);
+    ARRAY_FREE(&lister->subdirectories);
+    arena_free(&lister->scratch);
+    lister->job->statistics.list_ms += clock_ms() - start;
+    return status;
+}
+
 orcplan_status scan_list(scan *job, const char *const *paths, size_t count, orcplan_error *error)
 {
     const double start = clock_ms();
     table_lister lister = { .job = job };
-    const orcplan_status status = list_table(&lister, paths, count, error);
-    ARRAY_FREE(&lister.roots);
-    ARRAY_FREE(&lister.partitions);
-    ARRAY_FREE(&lister.subdirectories);
-    arena_free(&lister.scratch);
-    job->statistics.list_ms += clock_ms() - start;
-    return status;
+    return end_listing(&lister, start, list_table(&lister, paths, count, error));
+}
+
+orcplan_status scan_list_registered(scan *job, const registered_partition *partitions, size_t count,
+                                    orcplan_error *error)
+{
+    const double start = clock_ms();
+    table_lister lister = { .job = job };
+    return end_listing(&lister, start, list_registered(&lister, partitions, count, error));
 }
