@@ -1,20 +1,90 @@
 #include "storage/storage.h"
 
 #include "base/path.h"
+#include "base/util.h"
+#include "storage/listing.h"
 #include "storage/local.h"
+#include "storage/remote/s3.h"
+#include "storage/remote/webhdfs.h"
+
+static const struct scheme {
+    const char *name;
+    orcplan_status (*open)(storage **out, const char *origin, const storage_options *options, orcplan_error *error);
+} schemes[] = {
+    { "hdfs", webhdfs_open }, { "webhdfs", webhdfs_open }, { "swebhdfs", webhdfs_open },
+    { "s3a", s3_open },       { "s3", s3_open },           { "s3n", s3_open },
+};
+
+/* Removes a known scheme and its colon. */
+static const struct scheme *take_scheme(span *text)
+{
+    span name, rest;
+    if (!span_cut(*text, ":", &name, &rest) || !span_starts_with(rest, "/"))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(schemes); i++) {
+        if (span_is_nocase(name, schemes[i].name)) {
+            *text = rest;
+            return &schemes[i];
+        }
+    }
+    return NULL;
+}
+
+bool location_is_hdfs(const char *text)
+{
+    span rest = span_of(text);
+    return take_scheme(&rest) == &schemes[0];
+}
+
+static orcplan_status parse_remote(const char *text, const struct scheme *scheme, span rest,
+                                   const storage_options *options, arena *memory, storage_location *out,
+                                   orcplan_error *error)
+{
+    span authority = { rest.data, 0 };
+    if (span_take(&rest, "//")) {
+        authority = (span){ rest.data, strcspn(rest.data, "/") };
+        rest = span_skip(rest, authority.size);
+    }
+    /* The text is not repeated: what is wrong with it may be a password. */
+    if (authority.size && !is_authority(authority))
+        return FAIL(error, ORCPLAN_EINVAL, "what follows %s:// must be %s, without a user or password", scheme->name,
+                    scheme->open == s3_open ? "a bucket's name" : "HOST[:PORT] or a nameservice");
+    if (scheme->open == s3_open && (authority.size == 0 || memchr(authority.data, ':', authority.size)))
+        return FAIL(error, ORCPLAN_EINVAL, "write %s://BUCKET/PATH; a server is named with --set fs.s3a.endpoint=URL",
+                    scheme->name);
+    if (authority.size == 0 && default_authority(options->settings, &authority, error) != ORCPLAN_OK) {
+        error_prefix(error, "%s: ", text);
+        if (!options->listing.file)
+            return ORCPLAN_EINVAL;
+        authority.size = 0;
+    }
+    char *path = arena_printf(memory, "/%s", rest.data);
+    out->origin = arena_printf(memory, "%s://%.*s", scheme->name, SPAN_ARGS(authority));
+    if (!path || !out->origin)
+        return FAIL_NO_MEMORY(error);
+    path_normalize(path);
+    out->path = path;
+    return ORCPLAN_OK;
+}
 
 orcplan_status location_parse(const char *text, const storage_options *options, arena *memory,
                               storage_location *out, orcplan_error *error)
 {
-    (void)options;
-    span rest = span_of(text), scheme, after;
+    span rest = span_of(text), name, after;
+    const struct scheme *scheme = take_scheme(&rest);
+    if (scheme)
+        return parse_remote(text, scheme, rest, options, memory, out, error);
     if (span_take_nocase(&rest, "file:"))
         span_take(&rest, "//localhost");
-    else if (span_cut(rest, "://", &scheme, &after) && !memchr(scheme.data, '/', scheme.size))
-        return FAIL(error, ORCPLAN_EINVAL, "%s: the scheme \"%.*s\" is not supported", text,
-                    SPAN_ARGS(scheme));
+    else if (span_cut(rest, "://", &name, &after) && !memchr(name.data, '/', name.size))
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "%.*s:// is not supported; a location is a local path, or starts with file://, hdfs://, "
+                    "webhdfs://, swebhdfs://, s3a:// or s3://",
+                    SPAN_ARGS(name));
     if (rest.size == 0)
         return FAIL(error, ORCPLAN_EINVAL, "a location is empty");
+    if (options->listing.file && rest.data[0] != '/')
+        return FAIL(error, ORCPLAN_EINVAL, "%s: with --listing, a location is an absolute path in the listing", text);
     out->origin = "";
     return path_absolute(memory, rest.data, &out->path, error);
 }
@@ -22,9 +92,13 @@ orcplan_status location_parse(const char *text, const storage_options *options, 
 orcplan_status storage_open(storage **out, const char *origin, const storage_options *options,
                             orcplan_error *error)
 {
-    (void)origin;
     *out = NULL;
-    return local_storage_open(out, options->io, error);
+    span rest = span_of(origin);
+    const struct scheme *scheme = take_scheme(&rest);
+    if (options->listing.file)
+        return listing_open(out, origin, scheme && scheme->open == s3_open ? PLACED_OBJECT : PLACED_NOWHERE,
+                            &options->listing, error);
+    return scheme ? scheme->open(out, origin, options, error) : local_storage_open(out, options->io, error);
 }
 
 void storage_close(storage *store)

@@ -7,6 +7,8 @@
 
 #include <stdatomic.h>
 
+#include <stdatomic.h>
+
 #include "facts/table.h"
 #include "settings/settings.h"
 
@@ -57,6 +59,14 @@ struct storage_reader {
     void (*close)(storage_reader *self);
 };
 
+typedef enum { REQUEST_LOGIN, REQUEST_LIST, REQUEST_LOCATE, REQUEST_READ, REQUEST_DATANODE, REQUEST_KINDS } request_kind;
+
+/* What a remote storage has sent so far. */
+typedef struct {
+    atomic_size_t by_kind[REQUEST_KINDS];
+    atomic_size_t repeated; /* those of them that followed a failure */
+} request_counts;
+
 typedef struct storage storage;
 typedef struct {
     /* Fails with ORCPLAN_ENOENT if there is nothing at `path`. Leaves the entry's name unset. */
@@ -95,6 +105,8 @@ typedef struct {
 
 orcplan_status location_parse(const char *text, const storage_options *options, arena *memory,
                               storage_location *out, orcplan_error *error);
+/* Whether it is an hdfs:// address, to which the cluster's site files apply. */
+bool location_is_hdfs(const char *text);
 /* Opens the backend that serves `origin`. */
 orcplan_status storage_open(storage **out, const char *origin, const storage_options *options,
                             orcplan_error *error);

@@ -1,0 +1,35 @@
+/*
+ * libcurl and libcrypto, loaded on first use. With all that they bring they take longer to load than a small
+ * local table takes to plan, and a machine that plans only local tables need not have them.
+ */
+#pragma once
+
+#include <curl/curl.h>
+#include <openssl/hmac.h>
+
+#include "base/error.h"
+
+/* clang-format off */
+#define CURL_FUNCTIONS(X) \
+    X(global_init) X(version_info) X(slist_append) X(slist_free_all) \
+    X(easy_init) X(easy_reset) X(easy_setopt) X(easy_getinfo) X(easy_strerror) X(easy_cleanup) \
+    X(multi_init) X(multi_setopt) X(multi_add_handle) X(multi_remove_handle) X(multi_perform) X(multi_poll) \
+    X(multi_info_read) X(multi_cleanup)
+#define CRYPTO_FUNCTIONS(X) X(EVP_sha256) X(EVP_Digest) X(HMAC)
+/* clang-format on */
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these declare names */
+#define CURL_POINTER(name) __typeof__(curl_##name) *name;
+#define CRYPTO_POINTER(name) __typeof__(name) *name;
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Each is valid once its loader has succeeded. */
+extern struct curl_functions {
+    CURL_FUNCTIONS(CURL_POINTER)
+} curl;
+extern struct crypto_functions {
+    CRYPTO_FUNCTIONS(CRYPTO_POINTER)
+} crypto;
+
+orcplan_status load_curl(orcplan_error *error);
+orcplan_status load_crypto(orcplan_error *error);

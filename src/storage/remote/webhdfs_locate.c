@@ -1,0 +1,212 @@
+/* Block locations, which cost a request for each file. */
+#include <inttypes.h>
+
+#include "base/util.h"
+#include "storage/remote/document.h"
+#include "storage/remote/webhdfs.h"
+
+/* Tried in this order. The second is called private, but routers and older NameNodes have only that. */
+static const char *const operations[] = { "GETFILEBLOCKLOCATIONS", "GET_BLOCK_LOCATIONS" };
+
+typedef struct {
+    webhdfs *store;
+    table_facts *table;
+    host_table hosts; /* in order of arrival, which the table's ids must not depend on */
+
+    /* The reply being read. */
+    ARRAY(block_facts) blocks;
+    ARRAY(uint32_t) replicas;
+    ARRAY(span) racks; /* of the replicas */
+    block_facts next;
+    arena *scratch;
+    bool has_list, is_malformed;
+} locator;
+
+typedef struct {
+    namenode_call base;
+    int operation;
+} locate_call;
+
+static bool add_rack(locator *self, span rack)
+{
+    const char *copy = arena_strndup(self->scratch, rack.data, rack.size);
+    return copy && ARRAY_PUSH(&self->racks, (span){ copy, rack.size });
+}
+
+static bool end_block(locator *self)
+{
+    const block_facts block = self->next;
+    self->next = (block_facts){ 0 };
+    self->racks.count = MIN(self->racks.count, self->replicas.count);
+    while (self->racks.count < self->replicas.count)
+        if (!add_rack(self, span_of("")))
+            return false;
+    return ARRAY_PUSH(&self->blocks, block);
+}
+
+static bool visit_location(void *context, const char *parent, const char *name, const span *value)
+{
+    locator *self = context;
+    if (!value) {
+        self->has_list |= is_named(name, "BlockLocations") || is_named(name, "LocatedBlocks");
+        /* The private reply repeats its last block under another name. */
+        if (is_named(name, "lastLocatedBlock")) {
+            self->replicas.count -= self->next.host_count;
+            self->racks.count = MIN(self->racks.count, self->replicas.count);
+            self->next = (block_facts){ 0 };
+        }
+        return !(is_named(name, "BlockLocation") || is_named(name, "locatedBlocks")) || end_block(self);
+    }
+    const bool is_public = is_named(parent, "BlockLocation"), is_replica = is_named(parent, "locations");
+    if (is_named(name, is_public ? "offset" : "startOffset"))
+        self->is_malformed |= !span_to_int64(*value, &self->next.offset);
+    else if (is_named(name, is_public ? "length" : "numBytes"))
+        self->is_malformed |= !span_to_int64(*value, &self->next.length);
+    else if (is_replica && is_named(name, "networkLocation"))
+        return add_rack(self, *value);
+    else if (is_public && is_named(name, "topologyPaths")) {
+        const char *slash = memrchr(value->data, '/', value->size);
+        return add_rack(self, (span){ value->data, slash ? (size_t)(slash - value->data) : 0 });
+    } else if ((is_public && is_named(name, "hosts")) || (is_replica && is_named(name, "hostName"))) {
+        const uint32_t host = hosts_add(&self->hosts, *value);
+        self->next.host_count++;
+        return host != NO_NAME && ARRAY_PUSH(&self->replicas, host);
+    }
+    return true;
+}
+
+/* Of a file that has grown since it was listed, only the listed part counts. */
+static call_verdict keep_blocks(locator *self, http_call *call)
+{
+    file_facts *file = *(file_facts **)call->item;
+    block_facts *blocks = arena_copy(&self->table->memory, self->blocks.items, self->blocks.count * sizeof *blocks);
+    uint32_t *hosts = arena_copy(&self->table->memory, self->replicas.items, self->replicas.count * sizeof *hosts);
+    if (!blocks || !hosts)
+        return CALL_NO_MEMORY;
+    int64_t covered = 0;
+    uint32_t count = 0;
+    for (; count < self->blocks.count && covered < file->length; count++) {
+        block_facts *block = &blocks[count];
+        if (block->offset != covered || block->length <= 0)
+            break;
+        block->length = MIN(block->length, file->length - covered);
+        block->hosts = hosts;
+        hosts += block->host_count;
+        covered += block->length;
+    }
+    if (covered < file->length)
+        return call_fail(call, CALL_DONE, PROBLEM_CHANGED, "its blocks do not cover the length that was listed");
+    for (size_t i = 0; i < self->racks.count && i < self->replicas.count; i++)
+        if (self->racks.items[i].size && !hosts_set_rack(&self->hosts, self->replicas.items[i], self->racks.items[i]))
+            return CALL_NO_MEMORY;
+    file->blocks = blocks;
+    file->block_count = count;
+    file->placement = PLACED_BLOCKS;
+    return CALL_DONE;
+}
+
+static bool prepare_locate(http_call *base, http_request *request)
+{
+    locate_call *call = (locate_call *)base;
+    const locator *self = base->context;
+    const file_facts *file = *(file_facts **)base->item;
+    const int operation = self->store->locate_operation;
+    call->operation = MIN(operation, (int)COUNT_OF(operations) - 1);
+    request->kind = REQUEST_LOCATE;
+    return namenode_prepare(
+        self->store, &call->base, file->path,
+        arena_printf(base->scratch, "%s&offset=0&length=%" PRId64, operations[call->operation], file->length), request);
+}
+
+static bool can_locate(const webhdfs *store)
+{
+    return store->locate_operation < (int)COUNT_OF(operations);
+}
+
+static call_verdict judge_locate(http_call *base, const http_reply *reply)
+{
+    locate_call *call = (locate_call *)base;
+    locator *self = base->context;
+    if (reply_is_unsupported(reply)) {
+        int refused = call->operation;
+        atomic_compare_exchange_strong(&self->store->locate_operation, &refused, refused + 1);
+        return can_locate(self->store) ? CALL_CONTINUE : CALL_DONE;
+    }
+    if (!reply_is_ok(reply))
+        return namenode_judge_failure(self->store, &call->base, reply);
+    self->blocks.count = self->replicas.count = self->racks.count = 0;
+    self->next = (block_facts){ 0 };
+    self->has_list = self->is_malformed = false;
+    self->scratch = base->scratch;
+    const orcplan_status status = walk_json(reply->body, visit_location, self);
+    if (status != ORCPLAN_OK || self->is_malformed || !self->has_list)
+        return judge_bad_document(base, reply, status, "a list of blocks");
+    return keep_blocks(self, base);
+}
+
+static bool note_unlocated(http_call *call)
+{
+    const locator *self = call->context;
+    file_facts *file = *(file_facts **)call->item;
+    table_add_problem(self->table, file->path, call->problem, "%s", call->cause);
+    file->tail_unreadable = !file->tail; /* opening it starts with the same look-up */
+    self->table->is_estimate = true;
+    return true;
+}
+
+static bool adopt_hosts(locator *self, const file_facts *file)
+{
+    for (uint32_t i = 0; file->placement == PLACED_BLOCKS && i < file->block_count; i++) {
+        uint32_t *hosts = (uint32_t *)file->blocks[i].hosts;
+        for (uint32_t j = 0; j < file->blocks[i].host_count; j++) {
+            const span rack = span_of(hosts_rack(&self->hosts, hosts[j]));
+            hosts[j] = hosts_add(&self->table->hosts, span_of(hosts_name(&self->hosts, hosts[j])));
+            if (hosts[j] == NO_NAME || !hosts_set_rack(&self->table->hosts, hosts[j], rack))
+                return false;
+        }
+    }
+    return true;
+}
+
+static orcplan_status locate_files(locator *self, file_facts **files, size_t count, orcplan_error *error)
+{
+    static const http_protocol protocol = { sizeof(locate_call), prepare_locate, judge_locate, NULL };
+    /* The first goes alone, to learn which operation the server knows. */
+    call_batch batch = { &protocol, self, files, 1, sizeof *files, note_unlocated };
+    if (can_locate(self->store))
+        TRY(remote_run(&self->store->remote, &batch, error));
+    batch.items = files + 1;
+    batch.count = count - 1;
+    if (can_locate(self->store))
+        TRY(remote_run(&self->store->remote, &batch, error));
+    for (size_t i = 0; i < count; i++)
+        if (!adopt_hosts(self, files[i]))
+            return FAIL_NO_MEMORY(error);
+    if (!can_locate(self->store)) {
+        notes_add(&self->table->assumptions, "hosts_unknown",
+                  "This server gives no block locations (HttpFS does from Hadoop 3.4), so files are planned without "
+                  "hosts. Give --blocks, or name the NameNode.");
+        self->table->is_estimate = true;
+    }
+    notes_sort_by_path(&self->table->problems);
+    return table_notes_status(self->table, error);
+}
+
+orcplan_status webhdfs_locate(storage *base, table_facts *table, orcplan_error *error)
+{
+    file_facts **files = calloc(table->files.count + 1, sizeof *files);
+    if (!files)
+        return FAIL_NO_MEMORY(error);
+    size_t count = 0;
+    for (size_t i = 0; i < table->files.count; i++)
+        if (table->files.items[i].placement == PLACED_NOWHERE && table->files.items[i].length > 0)
+            files[count++] = &table->files.items[i];
+    locator self = { .store = (webhdfs *)base, .table = table };
+    const orcplan_status status = count ? locate_files(&self, files, count, error) : ORCPLAN_OK;
+    hosts_free(&self.hosts);
+    ARRAY_FREE(&self.blocks);
+    ARRAY_FREE(&self.replicas);
+    ARRAY_FREE(&self.racks);
+    free(files);
+    return status;
+}
