@@ -1,4 +1,7 @@
 /* Finds the command, runs it, and turns its outcome into an exit status. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "base/suggest.h"
 #include "cli/help.h"
@@ -66,8 +69,28 @@ static void print_failure(const orcplan_error *error)
     }
 }
 
+/* A file opened later must not take a closed stream's number, and with it what is printed. These stand-ins
+ * are open the wrong way round, so using them still fails. */
+static void hold_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+static orcplan_status finish_output(orcplan_error *error)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return ORCPLAN_OK;
+    errno = EIO;
+    putchar('\n'); /* stdio forgets why a write failed, and one more tells */
+    fflush(stdout);
+    return fail_errno(error, errno, "standard output");
+}
+
 int main(int count, char **arguments)
 {
+    hold_closed_streams();
     if (count < 2) {
         print_overview(stderr);
         return EXIT_USAGE;
@@ -77,10 +100,10 @@ int main(int count, char **arguments)
     orcplan_status status = dispatch(arguments + 1, &call, &error);
     ARRAY_FREE(&call.operands);
     progress_clear();
-    errno = EIO;
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == ORCPLAN_OK)
-        status = fail_errno(&error, errno, "standard output");
+    if (status == ORCPLAN_OK)
+        status = finish_output(&error);
     if (status != ORCPLAN_OK) {
+        fflush(stdout);
         print_failure(&error);
         return status == ORCPLAN_EINVAL ? EXIT_USAGE : EXIT_FAILED;
     }

@@ -139,6 +139,17 @@ static void report_broken(table_lister *lister, const walk_node *node, const sto
         lister->job->table->problems.failed = true;
 }
 
+/* What is named as a partition but cannot be entered is one whose files are unknown. */
+static bool add_broken_partition(table_lister *lister, const walk_node *node, const storage_entry *entry)
+{
+    walk_node *partition = new_root(lister, path_join(&lister->scratch, node->listing.path, entry->name));
+    if (!partition)
+        return false;
+    partition->listing.problem = entry->problem;
+    partition->listing.cause = entry->cause;
+    return ARRAY_PUSH(&lister->partitions, partition);
+}
+
 static bool find_partitions(table_lister *lister, const walk_node *node)
 {
     if (!node->has_partitions)
@@ -147,6 +158,9 @@ static bool find_partitions(table_lister *lister, const walk_node *node)
         const storage_entry *entry = &node->listing.entries[i];
         if (node->children && node->children[i]) {
             if (!find_partitions(lister, node->children[i]))
+                return false;
+        } else if (entry->kind == ENTRY_BROKEN && is_partition_level(span_of(entry->name))) {
+            if (!add_broken_partition(lister, node, entry))
                 return false;
         } else if (entry->kind == ENTRY_BROKEN) {
             report_broken(lister, node, entry);

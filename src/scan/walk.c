@@ -1,5 +1,6 @@
 #include "scan/walk.h"
 
+#include "base/humanize.h"
 #include "base/path.h"
 #include "base/util.h"
 
@@ -67,7 +68,28 @@ static bool add_children(walk_node *node, arena *memory, node_list *pending)
     return true;
 }
 
-static orcplan_status walk_pending(scan *job, node_list *pending, arena *memory, orcplan_error *error)
+/* Links that never loop can still double the paths to a directory at every level. */
+typedef struct {
+    name_set identities;
+    size_t count;
+} visits;
+
+static orcplan_status count_visit(visits *made, const walk_node *node, orcplan_error *error)
+{
+    if (!node->identity)
+        return ORCPLAN_OK;
+    if (names_add(&made->identities, (span){ (const char *)&node->identity, sizeof node->identity }) ==
+        NO_NAME)
+        return FAIL_NO_MEMORY(error);
+    if (++made->count - names_count(&made->identities) > WALK_MAX_REPEATS)
+        return FAIL(error, ORCPLAN_ECORRUPT,
+                    "%s: links lead to directories already listed more often than the limit of %s times",
+                    node->listing.path, COUNT_TEXT(WALK_MAX_REPEATS));
+    return ORCPLAN_OK;
+}
+
+static orcplan_status walk_pending(scan *job, node_list *pending, visits *made, arena *memory,
+                                   orcplan_error *error)
 {
     size_t entries = 0;
     for (size_t next = 0; next < pending->count;) {
@@ -82,6 +104,7 @@ static orcplan_status walk_pending(scan *job, node_list *pending, arena *memory,
         for (size_t i = 0; i < count; i++, next++) {
             pending->items[next]->listing = batch[i];
             entries += batch[i].count;
+            TRY(count_visit(made, pending->items[next], error));
             if (!add_children(pending->items[next], memory, pending))
                 return FAIL_NO_MEMORY(error);
         }
@@ -94,11 +117,13 @@ orcplan_status walk_trees(scan *job, walk_node *const *roots, size_t count, aren
                           orcplan_error *error)
 {
     node_list pending = { 0 };
+    visits made = { 0 };
     orcplan_status status = ORCPLAN_OK;
     for (size_t i = 0; status == ORCPLAN_OK && i < count; i++)
         status = ARRAY_PUSH(&pending, roots[i]) ? ORCPLAN_OK : FAIL_NO_MEMORY(error);
     if (status == ORCPLAN_OK)
-        status = walk_pending(job, &pending, memory, error);
+        status = walk_pending(job, &pending, &made, memory, error);
+    names_free(&made.identities);
     ARRAY_FREE(&pending);
     return status;
 }

@@ -3,7 +3,7 @@
 
 #include "scan/scan.h"
 
-enum { WALK_MAX_DEPTH = 100 };
+enum { WALK_MAX_DEPTH = 100, WALK_MAX_REPEATS = 10000 };
 
 typedef struct walk_node {
     storage_listing listing;

@@ -160,6 +160,15 @@ static int refuse_entity(XML_Parser parser, const char *context, const char *bas
     return XML_STATUS_ERROR;
 }
 
+static void refuse_skipped_entity(void *context, const char *name, int is_parameter)
+{
+    (void)is_parameter;
+    xml_reader *reader = context;
+    settle(reader, FAIL(reader->error, ORCPLAN_EINVAL,
+                        "%s:%zu: the entity \"%s\" is defined outside the file, and is not loaded",
+                        reader->path, line_of(reader), name));
+}
+
 static bool feed(xml_reader *reader, span text, bool is_last)
 {
     return XML_Parse(reader->parser, text.data, (int)text.size, is_last) == XML_STATUS_OK;
@@ -176,6 +185,7 @@ static orcplan_status parse(xml_reader *reader, span text)
     XML_SetElementHandler(reader->parser, on_start, on_end);
     XML_SetCharacterDataHandler(reader->parser, on_text);
     XML_SetExternalEntityRefHandler(reader->parser, refuse_entity);
+    XML_SetSkippedEntityHandler(reader->parser, refuse_skipped_entity);
     /* Properties copied out of a file come without their root. */
     const bool needs_root = !span_starts_with(text, "<?") && !memmem(text.data, text.size, "<!DOCTYPE", 9);
     const bool is_parsed = feed(reader, span_of(needs_root ? "<configuration>" : ""), false) &&

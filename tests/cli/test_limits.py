@@ -1,0 +1,177 @@
+"""Input past a stated limit is refused within a cap on memory and on processor time."""
+
+import gzip
+import os
+import resource
+import zlib
+
+import pytest
+from support.orcfile import Stats, Stripe, write_orc
+from support.orcfile import _bytes as field
+from support.orcfile import _packed as packed
+from support.orcfile import _unsigned as number
+
+MIB = 1 << 20
+MEMORY_CAP, SECONDS_CAP = 768 * MIB, 5
+ETL = "--set=hive.exec.orc.split.strategy=ETL"
+EMPTY_STRUCT, INT = field(4, number(1, 12)), field(4, number(1, 3))
+BLOCK = 4 * MIB
+
+
+@pytest.fixture(scope="module")
+def capped(orcplan):
+    sanitized = b"__asan_init" in orcplan.path.read_bytes()  # it reserves terabytes, and is slower
+
+    def apply_caps():
+        resource.setrlimit(resource.RLIMIT_CPU, (SECONDS_CAP * (6 if sanitized else 1),) * 2)
+        if not sanitized:
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP,) * 2)
+
+    return {"preexec_fn": apply_caps}
+
+
+def chunk(plain):
+    deflater = zlib.compressobj(1, wbits=-15)
+    body = deflater.compress(plain) + deflater.flush()
+    return (2 * len(body)).to_bytes(3, "little") + body
+
+
+def write_tail(path, footer, *, deflated=False, claimed=None, block=BLOCK):
+    postscript = (
+        number(1, claimed or len(footer)) + number(2, deflated) + number(3, block) + field(8000, "ORC")
+    )
+    with path.open("wb") as out:
+        out.write(b"ORC")
+        out.seek(4 << 30)
+        out.write(footer + postscript + bytes([len(postscript)]))
+
+
+def stripe(offset, length):
+    return field(3, number(1, offset) + number(3, length))
+
+
+def struct_of(children, name):
+    names = field(3, name) * children
+    return field(4, number(1, 12) + packed(2, range(1, children + 1)) + names) + INT * children
+
+
+def nested(depth):
+    return b"".join(field(4, number(1, 10) + packed(2, [level + 1])) for level in range(depth)) + INT
+
+
+TAILS = {
+    "a tail of 2 GB": (lambda p: write_tail(p, b"", claimed=2 << 30), "limit of 64 MiB"),
+    "a tail of 2^64 - 1": (lambda p: write_tail(p, b"", claimed=2**64 - 1), "longer than the file"),
+    "a block of 2 GB": (lambda p: write_tail(p, chunk(INT), deflated=True, block=2 << 30), "block size"),
+    "a chunk past its block": (lambda p: write_tail(p, chunk(bytes(2 * BLOCK)), deflated=True), "block size"),
+    "4 GB inflated": (lambda p: write_tail(p, chunk(bytes(BLOCK)) * 1000, deflated=True), "limit of 128 MiB"),
+    "60 million empty stripes": (
+        lambda p: write_tail(p, chunk(field(3, b"") * (BLOCK // 2)) * 30, deflated=True),
+        "limit of 256 MiB",
+    ),
+    "stripes": (lambda p: write_tail(p, stripe(3, 0) * 1_000_001 + EMPTY_STRUCT), "limit of 1000000 stripes"),
+    "columns": (lambda p: write_tail(p, struct_of(100_000, "c")), "limit of 100000 types"),
+    "field names": (lambda p: write_tail(p, struct_of(17, "c" * MIB)), "limit of 16 MiB"),
+    "depth": (lambda p: write_tail(p, nested(50_000)), "limit of 200 levels"),
+    "a type that holds itself": (
+        lambda p: write_tail(p, field(4, number(1, 10) + packed(2, [0]))),
+        "out of order",
+    ),
+    "overlapping stripes": (lambda p: write_tail(p, stripe(3, 10) + stripe(12, 10) + INT), "starts before"),
+    "a stripe outside the file": (lambda p: write_tail(p, stripe(3, 5 << 30) + INT), "outside the file"),
+    "a stripe that wraps": (lambda p: write_tail(p, stripe(2**64 - 5, 10) + INT), "outside the file"),
+    "a weight that overflows": (
+        lambda p: write_orc(p, "struct<a:decimal(9,2)>", [Stripe(100)], stats={"a": Stats(2**60)}),
+        "impossible size",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", TAILS)
+def test_a_hostile_tail_costs_one_problem(orcplan, capped, tmp_path, kind):
+    write, cause = TAILS[kind]
+    write(tmp_path / "hostile")
+    write_orc(tmp_path / "fine", "struct<a:int>", [Stripe(MIB)])
+    plan = orcplan.json("plan", tmp_path, ETL, status=3, **capped)
+    (problem,) = plan["problems"]
+    assert (problem["path"], problem["code"]) == (f"{tmp_path}/hostile", "corrupt")
+    assert cause in problem["message"]
+    assert plan["stripes"] == 1
+
+
+@pytest.mark.parametrize(
+    ("footer", "stripes"),
+    [
+        (lambda: struct_of(99_999, "c"), 0),
+        (lambda: nested(200), 0),
+        (lambda: stripe(3, 0) * 1_000_000 + INT, 10**6),
+    ],
+    ids=["columns", "depth", "stripes"],
+)
+def test_a_tail_at_a_limit_is_read(orcplan, capped, tmp_path, footer, stripes):
+    write_tail(tmp_path / "large", footer())
+    assert orcplan.json("plan", tmp_path, ETL, **capped)["stripes"] == stripes
+
+
+def test_many_huge_tails_are_not_all_in_memory_at_once(orcplan, capped, tmp_path):
+    for i in range(31):
+        write_tail(tmp_path / str(i), b"", claimed=33 * MIB)
+    assert len(orcplan.json("plan", tmp_path, ETL, status=3, **capped)["problems"]) == 31
+
+
+def test_directories_nested_too_deep(orcplan, capped, tmp_path):
+    os.makedirs(tmp_path / "/".join("d" * 120))
+    (problem,) = orcplan.json("plan", tmp_path, status=3, **capped)["problems"]
+    assert "limit of 100 levels" in problem["message"]
+
+
+def test_links_that_multiply_the_directories(orcplan, capped, tmp_path):
+    """Forty levels of two links each to the next: 2^40 paths, and no loop."""
+    for level in range(40):
+        (tmp_path / str(level)).mkdir()
+        for name in "ab":
+            (tmp_path / str(level) / name).symlink_to(f"../{level + 1}")
+    assert "limit" in orcplan("plan", tmp_path / "0", status=1, **capped).stderr
+
+
+def test_settings_that_would_cut_billions_of_splits(orcplan, capped, tmp_path):
+    write_orc(tmp_path / "a", "struct<a:int>", [Stripe(1 << 40)])
+    tiny_blocks = ["--set=mapred.min.split.size=2", "--set=fs.local.block.size=2"]
+    text = ["--stored-as=text", "--engine=mr", "--set=mapred.max.split.size=1"]
+    for options in (["--hive=2.3", "--stored-as=text", *tiny_blocks], text):
+        result = orcplan("plan", tmp_path, *options, status=None, **capped)
+        assert result.returncode in (1, 2)
+        assert "limit" in result.stderr
+
+
+@pytest.mark.parametrize("option", ["--conf", "--blocks", "--hosts", "--topology"])
+def test_a_line_without_end(orcplan, capped, tmp_path, option):
+    endless = tmp_path / "endless.gz"
+    endless.write_bytes(gzip.compress(b"x" * 16 * MIB, 1) * 256)
+    result = orcplan("plan", tmp_path, option, endless, status=None, **capped)
+    assert result.returncode in (1, 2)
+    assert "longer than the limit" in result.stderr
+
+
+def test_xml_entities_that_multiply(orcplan, capped, tmp_path):
+    entities = '<!ENTITY e0 "0123456789">' + "".join(
+        f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(12)
+    )
+    conf = tmp_path / "hive-site.xml"
+    conf.write_text(f"<!DOCTYPE configuration [{entities}]><configuration><property><value>&e12;</value>")
+    assert "hive-site.xml:1" in orcplan("plan", tmp_path, "--conf", conf, status=2, **capped).stderr
+
+
+@pytest.mark.parametrize(
+    "doctype", ['[<!ENTITY size SYSTEM "{0}">]', 'SYSTEM "{0}"', '[<!ENTITY % all SYSTEM "{0}"> %all;]']
+)
+def test_xml_opens_no_external_entity(orcplan, tmp_path, doctype):
+    os.mkfifo(tmp_path / ".entity")  # opening it would block
+    conf = tmp_path / ".hive-site.xml"
+    conf.write_text(
+        f"<!DOCTYPE configuration {doctype.format(tmp_path / '.entity')}><configuration><property>"
+        "<name>tez.grouping.max-size</name><value>1073741824&size;</value></property></configuration>"
+    )
+    assert "entity" in orcplan("plan", tmp_path, "--conf", conf, status=2, timeout=30).stderr.replace(
+        ".entity", ""
+    )
