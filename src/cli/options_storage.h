@@ -8,6 +8,7 @@ typedef struct {
     storage_options storage;
     placement_options placement;
     text_list mounts;
+    bool skips_site_files;
     int threads;
     bool is_quiet; /* in the library, which prints nothing */
 } access_options;

@@ -1,4 +1,5 @@
 #include "report/plan.h"
+#include "report/requests.h"
 
 void json_config_fields(json_writer *json, const plan_config *config)
 {
@@ -110,6 +111,7 @@ void json_plan_fields(json_writer *json, const plan_view *view)
     json_config_fields(json, &built->config);
     json_count_fields(json, &built->count);
     json_integer(json, "tails_read", (int64_t)view->tails_read);
+    json_requests(json, view->storage);
     write_settings(json, view);
     json_notes(json, "problems", &built->request.table->problems);
     if (view->stages)

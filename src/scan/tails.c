@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "orc/decoder.h"
 #include "scan/reads.h"
+#include "storage/stripes.h"
 
 /* A table's tails are much alike, so after the first the guess follows them: most of the cost of a warm read
  * is copying, and of a cold one, the pages touched. */
@@ -78,8 +79,6 @@ static void end_worker(void *state)
 
 orcplan_status scan_tails(scan *job, const bool *wanted, const tail_detail *detail, orcplan_error *error)
 {
-    if (!job->storage->ops->open_reader)
-        return ORCPLAN_OK;
     const double start = clock_ms();
     table_facts *table = job->table;
     file_facts **files = calloc(table->files.count + 1, sizeof *files);
@@ -95,6 +94,12 @@ orcplan_status scan_tails(scan *job, const bool *wanted, const tail_detail *deta
             if (is_wanted && file->logical_length > 0 && !file->tail && !file->tail_unreadable)
                 files[count++] = file;
         }
+    }
+    if (!job->storage->ops->open_reader) {
+        const orcplan_status assumed =
+            assume_stripes(table, files, count, job->storage->assumed_stripe_bytes, error);
+        free(files);
+        return assumed;
     }
     const tail_worker worker = { .files = files, .decoder.detail = detail, .guess = FIRST_GUESS_BYTES };
     const read_client client = { "Reading tails", count, &worker, sizeof worker, advance, end_worker };

@@ -17,6 +17,7 @@ typedef struct {
 /* A zeroed struct means the default profile with its stock values, and slots not given. */
 typedef struct {
     const hive_profile *profile; /* NULL for the default */
+    bool has_site_files;         /* a cluster's, found through the environment */
     bool has_slots;
     int32_t slots;
     setting_value values[KEY_COUNT];

@@ -43,7 +43,7 @@ static orcplan_status check_column(const table_facts *table, span name, orcplan_
     const schema *last = NULL;
     for (size_t i = 0; i < table->files.count; i++) {
         const tail_facts *tail = table->files.items[i].tail;
-        if (!tail || tail->schema == last)
+        if (!tail || tail->schema == last || tail->schema->column_count == 0) /* as when it is assumed */
             continue;
         last = tail->schema;
         if (schema_has(last, name, &nearest))

@@ -2,6 +2,15 @@
 
 #include "base/util.h"
 
+const block_facts *listed_blocks_copy(const listed_path *entry, arena *memory)
+{
+    block_facts *blocks = arena_copy(memory, entry->blocks, entry->block_count * sizeof *blocks);
+    for (uint32_t i = 0; blocks && i < entry->block_count; i++)
+        if (!(blocks[i].hosts = arena_copy(memory, blocks[i].hosts, blocks[i].host_count * sizeof(uint32_t))))
+            return NULL;
+    return blocks;
+}
+
 /* Removes the digits that end `text`. */
 static bool take_last_number(span *text, int64_t *value)
 {

@@ -13,6 +13,9 @@ typedef struct {
     uint32_t block_count;      /* 0 if the listing does not show them */
 } listed_path;
 
+/* A lasting copy of its blocks and their hosts. NULL when memory runs out. */
+const block_facts *listed_blocks_copy(const listed_path *entry, arena *memory);
+
 typedef orcplan_status (*listed_path_visitor)(void *context, const listed_path *entry, orcplan_error *error);
 
 /* A zeroed reader with a visitor is ready. */

@@ -3,8 +3,8 @@
 #include "base/humanize.h"
 #include "base/lines.h"
 #include "base/path.h"
+#include "base/util.h"
 #include "storage/fsck.h"
-#include "storage/nodes.h"
 
 typedef struct {
     int64_t length, block_size;
@@ -23,6 +23,8 @@ struct placement {
     name_set nodes;
     node_directory directory;
     ARRAY(mount) mounts;
+    cluster_shape cluster;
+    int64_t block_size;
     arena memory;
 };
 
@@ -49,11 +51,7 @@ static orcplan_status add_file(void *context, const listed_path *entry, orcplan_
     placement *known = context;
     if (entry->is_directory || entry->block_count == 0)
         return ORCPLAN_OK;
-    block_facts *blocks = arena_copy(&known->memory, entry->blocks, entry->block_count * sizeof *blocks);
-    for (uint32_t i = 0; blocks && i < entry->block_count; i++)
-        if (!(blocks[i].hosts =
-                  arena_copy(&known->memory, blocks[i].hosts, blocks[i].host_count * sizeof(uint32_t))))
-            return FAIL_NO_MEMORY(error);
+    const block_facts *blocks = listed_blocks_copy(entry, &known->memory);
     const uint32_t id = names_add(&known->paths, entry->path);
     if (!blocks || id == NO_NAME ||
         (id == known->files.count && !ARRAY_PUSH(&known->files, (reported_file){ 0 })))
@@ -88,6 +86,8 @@ static orcplan_status load_report(placement *known, const char *path, orcplan_er
 
 static orcplan_status load(placement *known, const placement_options *options, orcplan_error *error)
 {
+    known->cluster = options->cluster;
+    known->block_size = MAX(options->block_size, 1);
     for (size_t i = 0; i < options->mount_count; i++)
         TRY(add_mount(known, options->mounts[i], error));
     if (options->hosts_file)
@@ -112,7 +112,18 @@ orcplan_status placement_load(placement **out, const placement_options *options,
 
 bool placement_has_blocks(const placement *known)
 {
-    return known->blocks_file != NULL;
+    return known->blocks_file || known->cluster.hosts;
+}
+
+block_copier placement_copier(const placement *known, const name_set *nodes, table_facts *table)
+{
+    return (block_copier){ .directory = &known->directory, .nodes = nodes, .table = table };
+}
+
+orcplan_status placement_assume_hosts(const placement *known, table_facts *table, orcplan_error *error)
+{
+    return cluster_place(known->cluster.hosts ? &known->cluster : &USUAL_CLUSTER, known->block_size, table,
+                         error);
 }
 
 /* What the report calls a file, through the deepest mount that holds it. NULL when memory runs out. */
@@ -162,9 +173,9 @@ static void note_misfits(const placement *known, table_facts *table, misfits abs
     table->is_estimate |= absent.count || changed.count;
 }
 
-orcplan_status placement_place_files(const placement *known, table_facts *table, orcplan_error *error)
+static orcplan_status place_as_reported(const placement *known, table_facts *table, orcplan_error *error)
 {
-    block_copier copier = { .directory = &known->directory, .nodes = &known->nodes, .table = table };
+    block_copier copier = placement_copier(known, &known->nodes, table);
     misfits absent = { 0 }, changed = { 0 };
     arena scratch = { 0 };
     bool has_memory = true, any_found = false;
@@ -194,6 +205,15 @@ orcplan_status placement_place_files(const placement *known, table_facts *table,
     copier_finish(&copier);
     note_misfits(known, table, absent, changed, any_found);
     return has_memory ? table_notes_status(table, error) : FAIL_NO_MEMORY(error);
+}
+
+orcplan_status placement_place_files(const placement *known, table_facts *table, orcplan_error *error)
+{
+    if (known->blocks_file)
+        return place_as_reported(known, table, error);
+    for (size_t i = 0; i < table->files.count; i++)
+        table->files.items[i].placement = PLACED_NOWHERE;
+    return placement_assume_hosts(known, table, error);
 }
 
 orcplan_status placement_assign_racks(const placement *known, host_table *hosts, orcplan_error *error)

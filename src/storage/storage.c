@@ -9,7 +9,8 @@
 
 static const struct scheme {
     const char *name;
-    orcplan_status (*open)(storage **out, const char *origin, const storage_options *options, orcplan_error *error);
+    orcplan_status (*open)(storage **out, const char *origin, const storage_options *options,
+                           orcplan_error *error);
 } schemes[] = {
     { "hdfs", webhdfs_open }, { "webhdfs", webhdfs_open }, { "swebhdfs", webhdfs_open },
     { "s3a", s3_open },       { "s3", s3_open },           { "s3n", s3_open },
@@ -47,11 +48,12 @@ static orcplan_status parse_remote(const char *text, const struct scheme *scheme
     }
     /* The text is not repeated: what is wrong with it may be a password. */
     if (authority.size && !is_authority(authority))
-        return FAIL(error, ORCPLAN_EINVAL, "what follows %s:// must be %s, without a user or password", scheme->name,
+        return FAIL(error, ORCPLAN_EINVAL, "what follows %s:// must be %s, without a user or password",
+                    scheme->name,
                     scheme->open == s3_open ? "a bucket's name" : "HOST[:PORT] or a nameservice");
     if (scheme->open == s3_open && (authority.size == 0 || memchr(authority.data, ':', authority.size)))
-        return FAIL(error, ORCPLAN_EINVAL, "write %s://BUCKET/PATH; a server is named with --set fs.s3a.endpoint=URL",
-                    scheme->name);
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "write %s://BUCKET/PATH; a server is named with --set fs.s3a.endpoint=URL", scheme->name);
     if (authority.size == 0 && default_authority(options->settings, &authority, error) != ORCPLAN_OK) {
         error_prefix(error, "%s: ", text);
         if (!options->listing.file)
@@ -84,7 +86,8 @@ orcplan_status location_parse(const char *text, const storage_options *options, 
     if (rest.size == 0)
         return FAIL(error, ORCPLAN_EINVAL, "a location is empty");
     if (options->listing.file && rest.data[0] != '/')
-        return FAIL(error, ORCPLAN_EINVAL, "%s: with --listing, a location is an absolute path in the listing", text);
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "%s: with --listing, a location is an absolute path in the listing", text);
     out->origin = "";
     return path_absolute(memory, rest.data, &out->path, error);
 }

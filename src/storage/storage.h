@@ -7,8 +7,6 @@
 
 #include <stdatomic.h>
 
-#include <stdatomic.h>
-
 #include "facts/table.h"
 #include "settings/settings.h"
 
@@ -59,7 +57,14 @@ struct storage_reader {
     void (*close)(storage_reader *self);
 };
 
-typedef enum { REQUEST_LOGIN, REQUEST_LIST, REQUEST_LOCATE, REQUEST_READ, REQUEST_DATANODE, REQUEST_KINDS } request_kind;
+typedef enum {
+    REQUEST_LOGIN,
+    REQUEST_LIST,
+    REQUEST_LOCATE,
+    REQUEST_READ,
+    REQUEST_DATANODE,
+    REQUEST_KINDS
+} request_kind;
 
 /* What a remote storage has sent so far. */
 typedef struct {
@@ -83,18 +88,42 @@ typedef struct {
 
 struct storage {
     const storage_ops *ops;
-    const char *origin;       /* as in table_facts */
-    placement_kind placement; /* of a file that has only been listed */
-    int max_workers;          /* how many readers it can serve at once */
-    const char *engine;       /* how it reads, for timings: "io_uring", "pread"... */
-    const char *notice;       /* something to tell the user once, on stderr; or NULL */
-    atomic_size_t ring_reads; /* those that io_uring served whole */
+    const char *origin;             /* as in table_facts */
+    placement_kind placement;       /* of a file that has only been listed */
+    int max_workers;                /* how many readers it can serve at once */
+    const char *engine;             /* how it reads, for timings: "io_uring", "pread"... */
+    const char *notice;             /* something to tell the user once, on stderr; or NULL */
+    atomic_size_t ring_reads;       /* those that io_uring served whole */
+    const request_counts *requests; /* NULL unless it is remote */
+    int64_t assumed_stripe_bytes;   /* of a storage that has no contents to read */
 };
 
 typedef enum { IO_AUTO, IO_URING, IO_PREAD } io_engine;
 
+enum { DEFAULT_MAX_REQUESTS = 64, DEFAULT_MAX_RATE = 1000, DEFAULT_RETRIES = 7, DEFAULT_TIMEOUT_MS = 10000 };
+
+/* In each, 0 stands for the default. */
+typedef struct {
+    int max_requests; /* in flight at once, over all threads */
+    int max_rate;     /* requests a second; -1 for no limit */
+    int retries;      /* -1 for none */
+    int timeout_ms;   /* of silence */
+    const char *ca_file;
+} remote_options;
+
+typedef struct {
+    const char *file;     /* fsck, ls -R or oiv output, which stands in for the storage; or NULL */
+    int64_t stripe_bytes; /* 0 for the default */
+    /* Only what lies in these paths is kept; everything, if there are none. */
+    const char *const *roots;
+    size_t root_count;
+    const struct placement *placement; /* names its hosts, or makes them up */
+} listing_options;
+
 typedef struct {
     io_engine io;
+    remote_options remote;
+    listing_options listing;
     const settings *settings; /* for connection keys; must outlive the storage */
 } storage_options;
 

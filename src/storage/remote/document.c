@@ -128,8 +128,10 @@ orcplan_status walk_xml(span text, field_visitor visit, void *context)
     XML_SetUserData(self.parser, &self);
     XML_SetElementHandler(self.parser, xml_open, xml_close);
     XML_SetCharacterDataHandler(self.parser, xml_text);
-    if (XML_Parse(self.parser, text.data, (int)text.size, XML_TRUE) != XML_STATUS_OK && self.status == ORCPLAN_OK)
-        self.status = XML_GetErrorCode(self.parser) == XML_ERROR_NO_MEMORY ? ORCPLAN_ENOMEM : ORCPLAN_ECORRUPT;
+    if (XML_Parse(self.parser, text.data, (int)text.size, XML_TRUE) != XML_STATUS_OK &&
+        self.status == ORCPLAN_OK)
+        self.status =
+            XML_GetErrorCode(self.parser) == XML_ERROR_NO_MEMORY ? ORCPLAN_ENOMEM : ORCPLAN_ECORRUPT;
     XML_ParserFree(self.parser);
     ARRAY_FREE(&self.text);
     return self.status;

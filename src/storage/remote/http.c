@@ -179,8 +179,9 @@ bool http_submit(http_queue *queue, void *item)
         slot->call = call;
     }
     memset(slot->call, 0, queue->protocol->call_size);
-    *slot->call =
-        (http_call){ .client = queue->client, .context = queue->context, .item = item, .scratch = &slot->scratch };
+    *slot->call = (http_call){
+        .client = queue->client, .context = queue->context, .item = item, .scratch = &slot->scratch
+    };
     slot->state = SLOT_WAITING;
     slot->not_before_ms = 0;
     return true;
@@ -200,7 +201,8 @@ static double claim_start(http_client *client, double now_ms)
     return 0;
 }
 
-/* Starts the slot's request if the limits allow, or else sets how long to wait. False when memory runs out. */
+/* Starts the slot's request if the limits allow, or else sets how long to wait. False when memory runs out.
+ */
 static bool try_start(http_queue *queue, call_slot *slot, double now, double *wait_ms)
 {
     http_client *client = queue->client;
@@ -275,13 +277,15 @@ static orcplan_status finish(http_queue *queue, call_slot *slot, CURLcode result
     if (reply->state != REPLY_UNREACHABLE)
         client->has_connected = true;
     call->problem = NULL;
-    call_verdict verdict = slot->transfer.out_of_memory ? CALL_NO_MEMORY : queue->protocol->judge(call, reply);
+    call_verdict verdict =
+        slot->transfer.out_of_memory ? CALL_NO_MEMORY : queue->protocol->judge(call, reply);
     if (verdict == CALL_DONE && !call->problem) {
         client->successes++;
         client->lost_alone = 0;
     }
     if (verdict == CALL_RETRY || verdict == CALL_RETRY_OR_STOP)
-        verdict = back_off(queue, slot, verdict, result == CURLE_OPERATION_TIMEDOUT || !client->has_connected);
+        verdict =
+            back_off(queue, slot, verdict, result == CURLE_OPERATION_TIMEDOUT || !client->has_connected);
     if (verdict == CALL_DONE)
         slot->state = SLOT_DONE;
     return verdict == CALL_STOP        ? FAIL(error, ORCPLAN_EIO, "%s", call->cause)

@@ -39,9 +39,9 @@ typedef struct {
 } http_reply;
 
 typedef enum {
-    CALL_DONE,     /* with or without a `problem` */
-    CALL_CONTINUE, /* another request follows at once: the next page, a redirect, another server */
-    CALL_RETRY,    /* after a pause; when patience runs out, `problem` stands */
+    CALL_DONE,          /* with or without a `problem` */
+    CALL_CONTINUE,      /* another request follows at once: the next page, a redirect, another server */
+    CALL_RETRY,         /* after a pause; when patience runs out, `problem` stands */
     CALL_RETRY_OR_STOP, /* the same, but then nothing else can work either */
     CALL_STOP,          /* `cause` ends the whole run */
     CALL_NO_MEMORY,

@@ -27,15 +27,17 @@ orcplan_status default_authority(const settings *given, span *authority, orcplan
 {
     const char *value = default_file_system(given);
     if (!value)
-        return FAIL(error, ORCPLAN_EINVAL,
-                    "it names no NameNode, and fs.defaultFS is not set; set HADOOP_CONF_DIR, give core-site.xml "
-                    "and hdfs-site.xml with --conf, or write webhdfs://HOST:PORT/PATH");
+        return FAIL(
+            error, ORCPLAN_EINVAL,
+            "it names no NameNode, and fs.defaultFS is not set; set HADOOP_CONF_DIR, give core-site.xml "
+            "and hdfs-site.xml with --conf, or write webhdfs://HOST:PORT/PATH");
     *authority = url_authority(value);
     span scheme, rest;
     span_cut(span_of(value), "://", &scheme, &rest);
     if (!span_ends_with(scheme, "hdfs") || !is_authority(*authority))
         return FAIL(error, ORCPLAN_EINVAL,
-                    "it names no NameNode, and fs.defaultFS is not an hdfs:// address; write hdfs://NAMESERVICE/PATH");
+                    "it names no NameNode, and fs.defaultFS is not an hdfs:// address; write "
+                    "hdfs://NAMESERVICE/PATH");
     return ORCPLAN_OK;
 }
 
@@ -61,20 +63,23 @@ static bool same_server(span a, span b)
 static orcplan_status add_namenode(const finder *self, span web, span rpc)
 {
     if (web.size && !is_authority(web))
-        return FAIL(self->error, ORCPLAN_EINVAL, "the NameNode address \"%.*s\" is not HOST:PORT", SPAN_ARGS(web));
+        return FAIL(self->error, ORCPLAN_EINVAL, "the NameNode address \"%.*s\" is not HOST:PORT",
+                    SPAN_ARGS(web));
     span host = host_of(web), port = span_skip(web, host.size);
     if (host.size == 0 || span_is(host, "0.0.0.0"))
         host = host_of(rpc);
     if (!is_authority(host))
-        return FAIL(self->error, ORCPLAN_EINVAL,
-                    "the settings give no dfs.namenode.%s-address for one of its NameNodes; set HADOOP_CONF_DIR, "
-                    "or give hdfs-site.xml with --conf",
-                    self->protocol);
+        return FAIL(
+            self->error, ORCPLAN_EINVAL,
+            "the settings give no dfs.namenode.%s-address for one of its NameNodes; set HADOOP_CONF_DIR, "
+            "or give hdfs-site.xml with --conf",
+            self->protocol);
     if (port.size == 0)
         port = span_of(strcmp(self->protocol, "https") == 0 ? ":9871" : ":9870");
     if (self->found->count == MAX_NAMENODES)
         return FAIL(self->error, ORCPLAN_EINVAL, "it has more NameNodes than the limit of %d", MAX_NAMENODES);
-    const char *url = arena_printf(self->memory, "%s://%.*s%.*s", self->protocol, SPAN_ARGS(host), SPAN_ARGS(port));
+    const char *url =
+        arena_printf(self->memory, "%s://%.*s%.*s", self->protocol, SPAN_ARGS(host), SPAN_ARGS(port));
     self->found->urls[self->found->count++] = url;
     return url ? ORCPLAN_OK : FAIL_NO_MEMORY(self->error);
 }
@@ -96,7 +101,8 @@ static orcplan_status add_service(const finder *self, span service)
     span ids = ids_of(self, service), id = span_of("");
     span_next_item(&ids, ",", &id);
     do
-        TRY(add_namenode(self, address_of(self, self->protocol, service, id), address_of(self, "rpc", service, id)));
+        TRY(add_namenode(self, address_of(self, self->protocol, service, id),
+                         address_of(self, "rpc", service, id)));
     while (span_next_item(&ids, ",", &id));
     return ORCPLAN_OK;
 }
@@ -121,8 +127,9 @@ static orcplan_status add_lone_namenode(const finder *self, span authority)
                               (has_usual && same_server(url_authority(usual), authority));
     const span web = is_described ? address_of(self, self->protocol, none, none) : none;
     if (web.size == 0)
-        self->found->advice = "That is Hadoop 3's usual web port; set HADOOP_CONF_DIR, give hdfs-site.xml with "
-                              "--conf, or write webhdfs://HOST:PORT/PATH";
+        self->found->advice =
+            "That is Hadoop 3's usual web port; set HADOOP_CONF_DIR, give hdfs-site.xml with "
+            "--conf, or write webhdfs://HOST:PORT/PATH";
     return add_namenode(self, web, authority);
 }
 
@@ -131,11 +138,13 @@ orcplan_status find_namenodes(const char *origin, const settings *given, arena *
 {
     const span authority = url_authority(origin);
     const bool is_rpc = span_starts_with(span_of(origin), "hdfs:");
-    const bool uses_tls = is_rpc ? span_is_nocase(setting_span(connection_setting(given, "dfs.http.policy")), "HTTPS_ONLY")
-                                 : span_starts_with(span_of(origin), "swebhdfs:");
+    const bool uses_tls =
+        is_rpc ? span_is_nocase(setting_span(connection_setting(given, "dfs.http.policy")), "HTTPS_ONLY")
+               : span_starts_with(span_of(origin), "swebhdfs:");
     const finder self = { given, uses_tls ? "https" : "http", memory, found, error };
-    *found = (namenode_list){ .advice = "Check that it is running, and that this is its web port (swebhdfs:// "
-                                        "if it uses TLS)" };
+    *found =
+        (namenode_list){ .advice = "Check that it is running, and that this is its web port (swebhdfs:// "
+                                   "if it uses TLS)" };
     if (ids_of(&self, authority).size)
         return add_service(&self, authority);
     span services = setting_span(connection_setting(given, "dfs.nameservices"));

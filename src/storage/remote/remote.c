@@ -11,7 +11,8 @@ orcplan_status remote_init(remote_storage *self, const char *origin, const remot
     TRY(http_client_init(&self->client, options, default_rate, &self->counts, error));
     self->base.origin = arena_strdup(&self->memory, origin);
     self->base.requests = &self->counts;
-    self->base.max_workers = MAX(MIN(self->client.options.max_requests / REQUESTS_PER_WORKER, MAX_WORKERS), 1);
+    self->base.max_workers =
+        MAX(MIN(self->client.options.max_requests / REQUESTS_PER_WORKER, MAX_WORKERS), 1);
     return self->base.origin ? ORCPLAN_OK : FAIL_NO_MEMORY(error);
 }
 
@@ -63,7 +64,8 @@ orcplan_status remote_open_reader(storage *base, int workers, storage_reader **o
     return ORCPLAN_OK;
 }
 
-static orcplan_status run_batch(http_queue *queue, const call_batch *batch, size_t window, orcplan_error *error)
+static orcplan_status run_batch(http_queue *queue, const call_batch *batch, size_t window,
+                                orcplan_error *error)
 {
     for (size_t started = 0, finished = 0; finished < batch->count; finished++) {
         for (; started < batch->count && started - finished < window; started++)
@@ -115,7 +117,8 @@ call_verdict listing_complete(http_call *call, entry_list *entries)
     size_t count = 0;
     for (size_t i = 0; i < entries->count; i++) {
         const storage_entry *entry = &entries->items[i];
-        if (!name_is_hidden(entry->name) && (count == 0 || compare_entries(entry, &entries->items[count - 1])))
+        if (!name_is_hidden(entry->name) &&
+            (count == 0 || compare_entries(entry, &entries->items[count - 1])))
             entries->items[count++] = *entry;
     }
     listing->entries = arena_copy(context->memory, entries->items, count * sizeof *entries->items);
@@ -136,8 +139,8 @@ orcplan_status remote_list(remote_storage *self, const http_protocol *protocol, 
                            size_t count, arena *memory, orcplan_error *error)
 {
     listing_context context = { self, memory };
-    return remote_run(self, &(call_batch){ protocol, &context, listings, count, sizeof *listings, note_unlisted },
-                      error);
+    return remote_run(
+        self, &(call_batch){ protocol, &context, listings, count, sizeof *listings, note_unlisted }, error);
 }
 
 call_verdict judge_no_reply(http_call *call, const http_reply *reply, span server, const char *advice)
@@ -169,8 +172,7 @@ call_verdict judge_bytes(http_call *call, const http_reply *reply)
 {
     storage_read *read = call->item;
     if (reply->state == REPLY_TOO_LONG && read->offset > 0)
-        return call_fail(call, CALL_DONE, PROBLEM_UNREADABLE,
-                         RANGE_IGNORED);
+        return call_fail(call, CALL_DONE, PROBLEM_UNREADABLE, RANGE_IGNORED);
     if (reply->body.size < read->size)
         return reply->has_length
                    ? call_fail(call, CALL_DONE, PROBLEM_CHANGED, "it is shorter than when it was listed")
@@ -205,7 +207,8 @@ span url_authority(const char *url)
 bool is_authority(span text)
 {
     for (size_t i = 0; i < text.size; i++)
-        if (!ascii_is_letter(text.data[i]) && !ascii_is_digit(text.data[i]) && !strchr("-._:[]", text.data[i]))
+        if (!ascii_is_letter(text.data[i]) && !ascii_is_digit(text.data[i]) &&
+            !strchr("-._:[]", text.data[i]))
             return false;
     const char *colon = memrchr(text.data, ':', text.size);
     int64_t port;

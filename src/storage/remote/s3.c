@@ -9,7 +9,8 @@
 bool s3_prepare(s3_storage *self, s3_call *call, const char *path, const char *query, http_request *request)
 {
     call->region = self->region;
-    return query && s3_address_request(&self->account, call->region, path, query, call->call.scratch, request);
+    return query &&
+           s3_address_request(&self->account, call->region, path, query, call->call.scratch, request);
 }
 
 /* The rest of an error's body can quote the request, keys and all. */
@@ -72,10 +73,11 @@ call_verdict s3_judge_failure(s3_storage *self, s3_call *call, const http_reply 
         move_to_region(self, call, *reply->bucket_region ? reply->bucket_region : sent.region))
         return CALL_CONTINUE;
     if (is_redirect)
-        return call_fail(base, CALL_STOP, PROBLEM_UNREADABLE,
-                         "%s redirects to another server, and credentials are not sent on. Check fs.s3a.endpoint "
-                         "and fs.s3a.endpoint.region",
-                         host);
+        return call_fail(
+            base, CALL_STOP, PROBLEM_UNREADABLE,
+            "%s redirects to another server, and credentials are not sent on. Check fs.s3a.endpoint "
+            "and fs.s3a.endpoint.region",
+            host);
     const char *advice = login_advice(sent.code);
     if (advice && account->access_key)
         return call_fail(base, CALL_STOP, PROBLEM_DENIED, "%s refuses the keys from %s (%s). %s", host,
@@ -87,16 +89,19 @@ call_verdict s3_judge_failure(s3_storage *self, s3_call *call, const http_reply 
     if (reply->status == 416)
         return call_fail(base, CALL_DONE, PROBLEM_CHANGED, "it is shorter than when it was listed");
     if (is_named(sent.code, "InvalidObjectState"))
-        return call_fail(base, CALL_DONE, PROBLEM_UNREADABLE, "it is archived, and must be restored to be read");
+        return call_fail(base, CALL_DONE, PROBLEM_UNREADABLE,
+                         "it is archived, and must be restored to be read");
     if ((reply->status == 403 || reply->status == 401) && account->access_key)
-        return call_fail(base, CALL_DONE, PROBLEM_DENIED, "access is denied to the keys from %s", account->source);
+        return call_fail(base, CALL_DONE, PROBLEM_DENIED, "access is denied to the keys from %s",
+                         account->source);
     if (reply->status == 403 || reply->status == 401)
-        return call_fail(base, CALL_DONE, PROBLEM_DENIED,
-                         "access is denied without credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "
-                         "AWS_PROFILE, or fs.s3a.access.key and fs.s3a.secret.key");
+        return call_fail(
+            base, CALL_DONE, PROBLEM_DENIED,
+            "access is denied without credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "
+            "AWS_PROFILE, or fs.s3a.access.key and fs.s3a.secret.key");
     const bool is_passing = status_is_passing(reply->status) || is_named(sent.code, "RequestTimeout");
-    return call_fail(base, is_passing ? CALL_RETRY : CALL_DONE, PROBLEM_UNREADABLE, "%s answers HTTP %ld%s%s", host,
-                     reply->status, *sent.code ? " " : "", sent.code);
+    return call_fail(base, is_passing ? CALL_RETRY : CALL_DONE, PROBLEM_UNREADABLE, "%s answers HTTP %ld%s%s",
+                     host, reply->status, *sent.code ? " " : "", sent.code);
 }
 
 static bool prepare_read(http_call *call, http_request *request)
@@ -127,10 +132,13 @@ static void close_s3(storage *base)
     remote_free((remote_storage *)base);
 }
 
-static orcplan_status start(s3_storage *self, const char *origin, const storage_options *options, orcplan_error *error)
+static orcplan_status start(s3_storage *self, const char *origin, const storage_options *options,
+                            orcplan_error *error)
 {
     static const http_protocol read_protocol = { sizeof(s3_call), prepare_read, judge_read, NULL };
-    static const storage_ops ops = { .stat = s3_stat, .list = s3_list, .open_reader = remote_open_reader, .close = close_s3 };
+    static const storage_ops ops = {
+        .stat = s3_stat, .list = s3_list, .open_reader = remote_open_reader, .close = close_s3
+    };
     self->remote.base = (storage){ .ops = &ops, .placement = PLACED_OBJECT, .engine = "s3" };
     self->remote.read_protocol = &read_protocol;
     TRY(remote_init(&self->remote, origin, &options->remote, 0, error));
@@ -145,7 +153,8 @@ static orcplan_status start(s3_storage *self, const char *origin, const storage_
     return self->account.access_key ? load_crypto(error) : ORCPLAN_OK;
 }
 
-orcplan_status s3_open(storage **out, const char *origin, const storage_options *options, orcplan_error *error)
+orcplan_status s3_open(storage **out, const char *origin, const storage_options *options,
+                       orcplan_error *error)
 {
     s3_storage *self = calloc(1, sizeof *self);
     if (!self)

@@ -4,7 +4,8 @@
 #include "storage/remote/remote.h"
 #include "storage/remote/s3_account.h"
 
-orcplan_status s3_open(storage **out, const char *origin, const storage_options *options, orcplan_error *error);
+orcplan_status s3_open(storage **out, const char *origin, const storage_options *options,
+                       orcplan_error *error);
 
 /* Between the backend's own files: */
 

@@ -76,7 +76,8 @@ static orcplan_status read_profile_file(profile_reader *profile, const char *var
     return lines_close(lines, status, error);
 }
 
-static orcplan_status read_profile(account_source *source, bool needs_keys, arena *memory, orcplan_error *error)
+static orcplan_status read_profile(account_source *source, bool needs_keys, arena *memory,
+                                   orcplan_error *error)
 {
     const char *chosen = environment_value("AWS_PROFILE");
     profile_reader profile = { .name = chosen ? chosen : "default", .into = source };
@@ -106,10 +107,11 @@ static orcplan_status take_keys(s3_account *account, const account_source *sourc
     if (account->access_key || (!values[ACCESS_KEY] && !values[SECRET_KEY]))
         return ORCPLAN_OK;
     if (!values[ACCESS_KEY] || !values[SECRET_KEY])
-        return FAIL(error, ORCPLAN_EINVAL, "the %s key is missing from %s", values[ACCESS_KEY] ? "secret" : "access",
-                    source->name);
+        return FAIL(error, ORCPLAN_EINVAL, "the %s key is missing from %s",
+                    values[ACCESS_KEY] ? "secret" : "access", source->name);
     if (!fits_in_header(values[ACCESS_KEY]) || !fits_in_header(values[SESSION_TOKEN]))
-        return FAIL(error, ORCPLAN_EINVAL, "the access key or session token in %s holds a space or a control character",
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "the access key or session token in %s holds a space or a control character",
                     source->name);
     account->access_key = values[ACCESS_KEY];
     account->secret_key = values[SECRET_KEY];
@@ -118,7 +120,8 @@ static orcplan_status take_keys(s3_account *account, const account_source *sourc
     return ORCPLAN_OK;
 }
 
-static orcplan_status take_endpoint(s3_account *account, const char *text, arena *memory, orcplan_error *error)
+static orcplan_status take_endpoint(s3_account *account, const char *text, arena *memory,
+                                    orcplan_error *error)
 {
     span rest = span_trim(span_of(text));
     if (span_take_nocase(&rest, "https://"))
@@ -130,7 +133,8 @@ static orcplan_status take_endpoint(s3_account *account, const char *text, arena
         return FAIL(error, ORCPLAN_EINVAL, "the S3 endpoint is not of the form [http[s]://]HOST[:PORT]");
     /* No bucket's name can go before an address. */
     const size_t numeric = strspn(rest.data, "0123456789.:");
-    account->uses_path_style |= numeric == rest.size || rest.data[0] == '[' || span_starts_with(rest, "localhost");
+    account->uses_path_style |=
+        numeric == rest.size || rest.data[0] == '[' || span_starts_with(rest, "localhost");
     if (span_is(rest, "s3.amazonaws.com"))
         return ORCPLAN_OK;
     account->endpoint = arena_strndup(memory, rest.data, rest.size);
@@ -153,7 +157,8 @@ orcplan_status s3_account_find(const char *bucket, const settings *given, arena 
     }
     const char *provider = bucket_setting(given, bucket, "aws.credentials.provider");
     const bool is_anonymous = provider && !strchr(provider, ',') && strstr(provider, "Anonymous");
-    TRY(read_profile(&sources[2], !is_anonymous && !sources[0].values[ACCESS_KEY] && !sources[1].values[ACCESS_KEY],
+    TRY(read_profile(&sources[2],
+                     !is_anonymous && !sources[0].values[ACCESS_KEY] && !sources[1].values[ACCESS_KEY],
                      memory, error));
 
     *account = (s3_account){ .bucket = bucket,

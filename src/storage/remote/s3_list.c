@@ -82,7 +82,8 @@ static void decode_key(char *key)
     *end = '\0';
 }
 
-static bool prepare_page(s3_storage *self, list_call *call, const char *prefix, int most_keys, http_request *request)
+static bool prepare_page(s3_storage *self, list_call *call, const char *prefix, int most_keys,
+                         http_request *request)
 {
     arena *scratch = call->base.call.scratch;
     const char *token = url_encode(scratch, call->token ? call->token : "", "");
@@ -90,8 +91,9 @@ static bool prepare_page(s3_storage *self, list_call *call, const char *prefix, 
     request->kind = REQUEST_LIST;
     return token && encoded &&
            s3_prepare(self, &call->base, "/",
-                      arena_printf(scratch, "%s%s%sdelimiter=%%2F&encoding-type=url&list-type=2&max-keys=%d&prefix=%s",
-                                   *token ? "continuation-token=" : "", token, *token ? "&" : "", most_keys, encoded),
+                      arena_printf(
+                          scratch, "%s%s%sdelimiter=%%2F&encoding-type=url&list-type=2&max-keys=%d&prefix=%s",
+                          *token ? "continuation-token=" : "", token, *token ? "&" : "", most_keys, encoded),
                       request);
 }
 
@@ -105,7 +107,8 @@ static call_verdict read_page(s3_storage *self, list_call *call, const http_repl
     page read = { .memory = base->scratch, .entries = &call->entries };
     const orcplan_status status = walk_xml(reply->body, visit_page, &read);
     const bool advances = read.token && *read.token && !(call->token && is_named(read.token, call->token));
-    if (status != ORCPLAN_OK || read.is_malformed || !read.says_truncated || (read.is_truncated && !advances)) {
+    if (status != ORCPLAN_OK || read.is_malformed || !read.says_truncated ||
+        (read.is_truncated && !advances)) {
         call->entries.count = before;
         return judge_bad_document(base, reply, status, "the next page of the listing");
     }
@@ -140,7 +143,8 @@ static s3_storage *store_of(const http_call *call)
 static bool prepare_list(http_call *base, http_request *request)
 {
     const storage_listing *listing = base->item;
-    return prepare_page(store_of(base), (list_call *)base, prefix_of(listing->path, base->scratch), 1000, request);
+    return prepare_page(store_of(base), (list_call *)base, prefix_of(listing->path, base->scratch), 1000,
+                        request);
 }
 
 static call_verdict judge_list(http_call *base, const http_reply *reply)
@@ -156,7 +160,8 @@ static call_verdict judge_list(http_call *base, const http_reply *reply)
         storage_entry entry = entries->items[i];
         span name = span_of(entry.name), rest;
         if (!span_take(&name, prefix))
-            return call_fail(base, CALL_DONE, PROBLEM_UNREADABLE, "the store lists keys outside the prefix asked for");
+            return call_fail(base, CALL_DONE, PROBLEM_UNREADABLE,
+                             "the store lists keys outside the prefix asked for");
         if (span_cut(name, "/", &name, &rest))
             entry = (storage_entry){ .kind = ENTRY_DIRECTORY };
         if (name.size == 0 || span_ends_with(name, "_$folder$"))

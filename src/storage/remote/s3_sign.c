@@ -1,4 +1,5 @@
-/* Signature Version 4. libcurl can sign too, but what it takes as canonical differs from release to release. */
+/* Signature Version 4. libcurl can sign too, but what it takes as canonical differs from release to release.
+ */
 #include <time.h>
 
 #include "base/util.h"
@@ -22,21 +23,22 @@ static bool spell(digest *value)
 /* `text` is NULL if memory ran out while it was made. */
 static bool sha256(const char *text, digest *out)
 {
-    return text && crypto.EVP_Digest(text, strlen(text), out->bytes, NULL, crypto.EVP_sha256(), NULL) && spell(out);
+    return text && crypto.EVP_Digest(text, strlen(text), out->bytes, NULL, crypto.EVP_sha256(), NULL) &&
+           spell(out);
 }
 
 static bool hmac(const void *key, size_t key_size, const char *text, digest *out)
 {
     digest result;
-    if (!text || !crypto.HMAC(crypto.EVP_sha256(), key, (int)key_size, (const unsigned char *)text, strlen(text),
-                              result.bytes, NULL))
+    if (!text || !crypto.HMAC(crypto.EVP_sha256(), key, (int)key_size, (const unsigned char *)text,
+                              strlen(text), result.bytes, NULL))
         return false;
     *out = result;
     return true;
 }
 
-static bool sign(const s3_account *account, const char *region, const char *day, const char *text, arena *memory,
-                 digest *signature)
+static bool sign(const s3_account *account, const char *region, const char *day, const char *text,
+                 arena *memory, digest *signature)
 {
     const char *secret = arena_printf(memory, "AWS4%s", account->secret_key);
     const char *const steps[] = { region, "s3", "aws4_request", text };
@@ -65,14 +67,17 @@ static bool add_signature(const s3_account *account, const char *region, const c
     if (!headers[0] || !headers[1] || (token && !headers[3]) || !scope)
         return false;
     digest request, signature;
-    if (!sha256(arena_printf(memory, "GET\n%s\n%s\nhost:%s\n%s\n%s\n%s%s\n%s\n%s", path, query, host, headers[0],
-                             headers[1], token ? headers[3] : "", token ? "\n" : "", names, empty_body),
+    if (!sha256(arena_printf(memory, "GET\n%s\n%s\nhost:%s\n%s\n%s\n%s%s\n%s\n%s", path, query, host,
+                             headers[0], headers[1], token ? headers[3] : "", token ? "\n" : "", names,
+                             empty_body),
                 &request) ||
-        !sign(account, region, day, arena_printf(memory, "AWS4-HMAC-SHA256\n%s\n%s\n%s", moment, scope, request.hex),
-              memory, &signature))
+        !sign(account, region, day,
+              arena_printf(memory, "AWS4-HMAC-SHA256\n%s\n%s\n%s", moment, scope, request.hex), memory,
+              &signature))
         return false;
-    headers[2] = arena_printf(memory, "Authorization: AWS4-HMAC-SHA256 Credential=%s/%s, SignedHeaders=%s, Signature=%s",
-                              account->access_key, scope, names, signature.hex);
+    headers[2] = arena_printf(
+        memory, "Authorization: AWS4-HMAC-SHA256 Credential=%s/%s, SignedHeaders=%s, Signature=%s",
+        account->access_key, scope, names, signature.hex);
     return headers[2] != NULL;
 }
 
@@ -98,5 +103,6 @@ bool s3_address_request(const s3_account *account, const char *region, const cha
     const char **headers = request->headers + (request->headers[0] != NULL);
     headers[0] = arena_printf(memory, "Host: %s", host);
     return request->url && headers[0] &&
-           (!account->access_key || add_signature(account, region, host, encoded, query, memory, headers + 1));
+           (!account->access_key ||
+            add_signature(account, region, host, encoded, query, memory, headers + 1));
 }

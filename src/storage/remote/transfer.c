@@ -53,7 +53,8 @@ static size_t on_header(char *data, size_t one, size_t size, void *context)
 
 #define SET(option, value) (curl.easy_setopt(handle, CURLOPT_##option, value) == CURLE_OK)
 
-/* libcurl parses the certificates once instead of for each connection, but only if they are in a file alone. */
+/* libcurl parses the certificates once instead of for each connection, but only if they are in a file alone.
+ */
 static bool set_trust(CURL *handle, const char *ca_file)
 {
     const char *stock_file = NULL;
@@ -75,8 +76,9 @@ static bool set_options(transfer *self, const http_client *client, const http_re
            SET(WRITEFUNCTION, on_body) && SET(WRITEDATA, self) && SET(HEADERFUNCTION, on_header) &&
            SET(HEADERDATA, self) && SET(PRIVATE, self) &&
            SET(CONNECTTIMEOUT_MS, MAX(MIN(timeout_ms * 9 / 10, CONNECT_LIMIT_MS), timeout_ms * 3 / 10)) &&
-           SET(TIMEOUT_MS, timeout_ms * TIMEOUTS_PER_TRANSFER) && set_trust(handle, client->options.ca_file) &&
-           (client->uses_proxy || SET(PROXY, "")) && (!request->is_put || SET(CUSTOMREQUEST, "PUT")) &&
+           SET(TIMEOUT_MS, timeout_ms * TIMEOUTS_PER_TRANSFER) &&
+           set_trust(handle, client->options.ca_file) && (client->uses_proxy || SET(PROXY, "")) &&
+           (!request->is_put || SET(CUSTOMREQUEST, "PUT")) &&
            (!request->negotiates || (SET(HTTPAUTH, CURLAUTH_NEGOTIATE) && SET(USERPWD, ":")));
 }
 

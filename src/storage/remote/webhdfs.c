@@ -27,18 +27,21 @@ static bool prepare_read(http_call *base, http_request *request)
     const storage_read *read = base->item;
     request->wanted_bytes = read->size;
     if (call->redirect) {
-        /* The URL carries what the NameNode meant the DataNode to have. Only a gateway gets our ticket again. */
+        /* The URL carries what the NameNode meant the DataNode to have. Only a gateway gets our ticket again.
+         */
         request->kind = REQUEST_DATANODE;
         request->url = call->redirect;
-        request->negotiates = call->base.auth == AUTH_NEGOTIATE &&
-                              same_server(call->redirect, self->namenodes.urls[call->base.namenode % self->namenodes.count]);
+        request->negotiates =
+            call->base.auth == AUTH_NEGOTIATE &&
+            same_server(call->redirect, self->namenodes.urls[call->base.namenode % self->namenodes.count]);
         return true;
     }
     request->kind = REQUEST_READ;
     const char *excluded = url_encode(base->scratch, call->excluded, "");
     return excluded && namenode_prepare(self, &call->base, read->path,
-                                        arena_printf(base->scratch, "OPEN&offset=%" PRId64 "&length=%zu%s%s", read->offset,
-                                                     read->size, *excluded ? "&excludedatanodes=" : "", excluded),
+                                        arena_printf(base->scratch, "OPEN&offset=%" PRId64 "&length=%zu%s%s",
+                                                     read->offset, read->size,
+                                                     *excluded ? "&excludedatanodes=" : "", excluded),
                                         request);
 }
 
@@ -56,13 +59,15 @@ static call_verdict follow(read_call *call, const char *location)
     const bool needs_tls = span_starts_with(span_of(self->namenodes.urls[0]), "https:");
     span rest = span_of(location);
     if (!span_take_nocase(&rest, "https://") && (needs_tls || !span_take_nocase(&rest, "http://")))
-        return call_fail(base, CALL_STOP, PROBLEM_UNREADABLE,
-                         "a read is redirected to %.*s without %s, and is not sent there. Check dfs.http.policy on "
-                         "the DataNodes",
-                         SPAN_ARGS(url_authority(location)), needs_tls ? "TLS" : "HTTP");
+        return call_fail(
+            base, CALL_STOP, PROBLEM_UNREADABLE,
+            "a read is redirected to %.*s without %s, and is not sent there. Check dfs.http.policy on "
+            "the DataNodes",
+            SPAN_ARGS(url_authority(location)), needs_tls ? "TLS" : "HTTP");
     call->redirects = call->redirect ? call->redirects + 1 : 1;
     if (call->redirects > MAX_REDIRECTS)
-        return call_fail(base, CALL_DONE, PROBLEM_UNREADABLE, "it is redirected more than %d times", MAX_REDIRECTS);
+        return call_fail(base, CALL_DONE, PROBLEM_UNREADABLE, "it is redirected more than %d times",
+                         MAX_REDIRECTS);
     forget_redirect(base);
     call->redirect = strdup(location);
     return call->redirect ? CALL_CONTINUE : CALL_NO_MEMORY;
@@ -75,7 +80,8 @@ static void exclude(read_call *call, span server)
     const span host = { server.data, colon ? (size_t)(colon - server.data) : server.size };
     const size_t used = strlen(call->excluded);
     if (used + host.size + 2 <= sizeof call->excluded)
-        snprintf(call->excluded + used, sizeof call->excluded - used, "%s%.*s", used ? "," : "", SPAN_ARGS(host));
+        snprintf(call->excluded + used, sizeof call->excluded - used, "%s%.*s", used ? "," : "",
+                 SPAN_ARGS(host));
 }
 
 static call_verdict judge_datanode_failure(read_call *call, const http_reply *reply)
@@ -86,9 +92,10 @@ static call_verdict judge_datanode_failure(read_call *call, const http_reply *re
     call_verdict verdict =
         reply_arrived(reply)
             ? judge_remote_exception(base, reply, server)
-            : judge_no_reply(base, reply, server,
-                             "Reads go to DataNodes, by the names that the NameNode gives. If this machine cannot "
-                             "reach them, name an HttpFS server, or plan from a --listing");
+            : judge_no_reply(
+                  base, reply, server,
+                  "Reads go to DataNodes, by the names that the NameNode gives. If this machine cannot "
+                  "reach them, name an HttpFS server, or plan from a --listing");
     if (verdict == CALL_RETRY_OR_STOP && reply->state == REPLY_UNREACHABLE && self->has_read)
         verdict = CALL_RETRY;
     if (!reply_arrived(reply))
@@ -134,9 +141,11 @@ static const char *user_name(void)
     return name ? name : account ? account->pw_name : "nobody";
 }
 
-static orcplan_status start(webhdfs *self, const char *origin, const storage_options *options, orcplan_error *error)
+static orcplan_status start(webhdfs *self, const char *origin, const storage_options *options,
+                            orcplan_error *error)
 {
-    static const http_protocol read_protocol = { sizeof(read_call), prepare_read, judge_read, forget_redirect };
+    static const http_protocol read_protocol = { sizeof(read_call), prepare_read, judge_read,
+                                                 forget_redirect };
     static const storage_ops ops = { .stat = webhdfs_stat,
                                      .list = webhdfs_list,
                                      .locate = webhdfs_locate,
@@ -145,7 +154,8 @@ static orcplan_status start(webhdfs *self, const char *origin, const storage_opt
     self->remote.base = (storage){ .ops = &ops, .placement = PLACED_NOWHERE, .engine = "webhdfs" };
     self->remote.read_protocol = &read_protocol;
     self->login_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    const orcplan_status status = find_namenodes(origin, options->settings, &self->remote.memory, &self->namenodes, error);
+    const orcplan_status status =
+        find_namenodes(origin, options->settings, &self->remote.memory, &self->namenodes, error);
     if (status != ORCPLAN_OK) {
         error_prefix(error, "%s: ", origin);
         return status;
@@ -155,7 +165,8 @@ static orcplan_status start(webhdfs *self, const char *origin, const storage_opt
     return self->user ? ORCPLAN_OK : FAIL_NO_MEMORY(error);
 }
 
-orcplan_status webhdfs_open(storage **out, const char *origin, const storage_options *options, orcplan_error *error)
+orcplan_status webhdfs_open(storage **out, const char *origin, const storage_options *options,
+                            orcplan_error *error)
 {
     webhdfs *self = calloc(1, sizeof *self);
     if (!self)

@@ -50,6 +50,6 @@ static inline bool reply_is_ok(const http_reply *reply)
 }
 
 orcplan_status webhdfs_stat(storage *base, const char *path, storage_entry *entry, orcplan_error *error);
-orcplan_status webhdfs_list(storage *base, storage_listing *listings, size_t count, int threads, arena *memory,
-                            orcplan_error *error);
+orcplan_status webhdfs_list(storage *base, storage_listing *listings, size_t count, int threads,
+                            arena *memory, orcplan_error *error);
 orcplan_status webhdfs_locate(storage *base, table_facts *table, orcplan_error *error);

@@ -19,10 +19,13 @@ static bool read_status_field(status_reader *reader, const char *name, span valu
                                                            : NULL;
     if (number) {
         reader->has_length |= number == &next->length;
-        reader->is_malformed |= !span_to_int64(value, number) || (*number < 0 && number != &next->modified_ms);
+        reader->is_malformed |=
+            !span_to_int64(value, number) || (*number < 0 && number != &next->modified_ms);
     } else if (is_named(name, "type")) {
         reader->has_type = true;
-        next->kind = span_is(value, "FILE") ? ENTRY_FILE : span_is(value, "DIRECTORY") ? ENTRY_DIRECTORY : ENTRY_BROKEN;
+        next->kind = span_is(value, "FILE")        ? ENTRY_FILE
+                     : span_is(value, "DIRECTORY") ? ENTRY_DIRECTORY
+                                                   : ENTRY_BROKEN;
         if (next->kind == ENTRY_BROKEN) {
             next->problem = PROBLEM_UNREADABLE;
             next->cause = "it is a symbolic link, which HDFS clients do not follow";
@@ -78,7 +81,8 @@ static call_verdict judge_stat(http_call *call, const http_reply *reply)
         entry->name = NULL;
     }
     ARRAY_FREE(&entries);
-    return is_valid ? CALL_DONE : judge_bad_document(call, reply, status, "WebHDFS's; is this the NameNode's web port?");
+    return is_valid ? CALL_DONE
+                    : judge_bad_document(call, reply, status, "WebHDFS's; is this the NameNode's web port?");
 }
 
 orcplan_status webhdfs_stat(storage *base, const char *path, storage_entry *entry, orcplan_error *error)
@@ -126,13 +130,16 @@ static call_verdict judge_list(http_call *base, const http_reply *reply)
         return namenode_judge_failure(store_of(base), &call->base, reply);
 
     const size_t before = entries->count;
-    status_reader reader = { .memory = ((listing_context *)base->context)->memory, .entries = entries, .remaining = -1 };
+    status_reader reader = { .memory = ((listing_context *)base->context)->memory,
+                             .entries = entries,
+                             .remaining = -1 };
     const orcplan_status status = walk_json(reply->body, visit_status, &reader);
     const bool has_more = call->is_paged && reader.remaining > 0;
-    const bool advances = entries->count > before && (before == 0 || strcmp(entries->items[entries->count - 1].name,
-                                                                            entries->items[before - 1].name) > 0);
-    if (status != ORCPLAN_OK || reader.is_malformed || !reader.has_list || (call->is_paged && reader.remaining < 0) ||
-        ((has_more || entries->count > before) && !advances)) {
+    const bool advances =
+        entries->count > before &&
+        (before == 0 || strcmp(entries->items[entries->count - 1].name, entries->items[before - 1].name) > 0);
+    if (status != ORCPLAN_OK || reader.is_malformed || !reader.has_list ||
+        (call->is_paged && reader.remaining < 0) || ((has_more || entries->count > before) && !advances)) {
         entries->count = before;
         return judge_bad_document(base, reply, status, "the next page of the listing");
     }
@@ -147,8 +154,8 @@ static void release_list(http_call *base)
     ARRAY_FREE(&((list_call *)base)->entries);
 }
 
-orcplan_status webhdfs_list(storage *base, storage_listing *listings, size_t count, int threads, arena *memory,
-                            orcplan_error *error)
+orcplan_status webhdfs_list(storage *base, storage_listing *listings, size_t count, int threads,
+                            arena *memory, orcplan_error *error)
 {
     static const http_protocol protocol = { sizeof(list_call), prepare_list, judge_list, release_list };
     (void)threads;

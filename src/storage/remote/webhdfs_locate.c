@@ -79,8 +79,10 @@ static bool visit_location(void *context, const char *parent, const char *name, 
 static call_verdict keep_blocks(locator *self, http_call *call)
 {
     file_facts *file = *(file_facts **)call->item;
-    block_facts *blocks = arena_copy(&self->table->memory, self->blocks.items, self->blocks.count * sizeof *blocks);
-    uint32_t *hosts = arena_copy(&self->table->memory, self->replicas.items, self->replicas.count * sizeof *hosts);
+    block_facts *blocks =
+        arena_copy(&self->table->memory, self->blocks.items, self->blocks.count * sizeof *blocks);
+    uint32_t *hosts =
+        arena_copy(&self->table->memory, self->replicas.items, self->replicas.count * sizeof *hosts);
     if (!blocks || !hosts)
         return CALL_NO_MEMORY;
     int64_t covered = 0;
@@ -95,9 +97,11 @@ static call_verdict keep_blocks(locator *self, http_call *call)
         covered += block->length;
     }
     if (covered < file->length)
-        return call_fail(call, CALL_DONE, PROBLEM_CHANGED, "its blocks do not cover the length that was listed");
+        return call_fail(call, CALL_DONE, PROBLEM_CHANGED,
+                         "its blocks do not cover the length that was listed");
     for (size_t i = 0; i < self->racks.count && i < self->replicas.count; i++)
-        if (self->racks.items[i].size && !hosts_set_rack(&self->hosts, self->replicas.items[i], self->racks.items[i]))
+        if (self->racks.items[i].size &&
+            !hosts_set_rack(&self->hosts, self->replicas.items[i], self->racks.items[i]))
             return CALL_NO_MEMORY;
     file->blocks = blocks;
     file->block_count = count;
@@ -115,7 +119,8 @@ static bool prepare_locate(http_call *base, http_request *request)
     request->kind = REQUEST_LOCATE;
     return namenode_prepare(
         self->store, &call->base, file->path,
-        arena_printf(base->scratch, "%s&offset=0&length=%" PRId64, operations[call->operation], file->length), request);
+        arena_printf(base->scratch, "%s&offset=0&length=%" PRId64, operations[call->operation], file->length),
+        request);
 }
 
 static bool can_locate(const webhdfs *store)
@@ -184,7 +189,8 @@ static orcplan_status locate_files(locator *self, file_facts **files, size_t cou
             return FAIL_NO_MEMORY(error);
     if (!can_locate(self->store)) {
         notes_add(&self->table->assumptions, "hosts_unknown",
-                  "This server gives no block locations (HttpFS does from Hadoop 3.4), so files are planned without "
+                  "This server gives no block locations (HttpFS does from Hadoop 3.4), so files are planned "
+                  "without "
                   "hosts. Give --blocks, or name the NameNode.");
         self->table->is_estimate = true;
     }

@@ -14,8 +14,8 @@ static bool prepare_as(webhdfs *self, namenode_call *call, auth_mode auth, const
     const char *value = auth == AUTH_SIMPLE ? self->user : auth == AUTH_TOKEN ? self->token : "";
     request->negotiates = auth == AUTH_NEGOTIATE;
     request->url = arena_printf(call->call.scratch, "%s/webhdfs/v1%s?op=%s%s%s",
-                                self->namenodes.urls[call->namenode % self->namenodes.count], encoded, operation,
-                                key, value);
+                                self->namenodes.urls[call->namenode % self->namenodes.count], encoded,
+                                operation, key, value);
     return request->url != NULL;
 }
 
@@ -37,7 +37,9 @@ static bool visit_exception(void *context, const char *parent, const char *name,
         return true;
     span first_line, trace;
     span_cut(*value, "\n", &first_line, &trace);
-    const char **field = is_named(name, "exception") ? &found->name : is_named(name, "message") ? &found->message : NULL;
+    const char **field = is_named(name, "exception") ? &found->name
+                         : is_named(name, "message") ? &found->message
+                                                     : NULL;
     return !field || (*field = arena_strndup(found->memory, first_line.data, first_line.size)) != NULL;
 }
 
@@ -49,8 +51,9 @@ static bool mentions(const http_reply *reply, const char *text)
 
 bool reply_is_unsupported(const http_reply *reply)
 {
-    return reply_arrived(reply) && (reply->status == 400 || reply->status == 501 ||
-                                    (reply->status == 500 && mentions(reply, "UnsupportedOperationException")));
+    return reply_arrived(reply) &&
+           (reply->status == 400 || reply->status == 501 ||
+            (reply->status == 500 && mentions(reply, "UnsupportedOperationException")));
 }
 
 /* Nearly every error has status 403, so only the exception tells them apart. */
@@ -67,17 +70,19 @@ call_verdict judge_remote_exception(http_call *call, const http_reply *reply, sp
     if (is_named(name, "EOFException") || strstr(message, "out of the range"))
         return call_fail(call, CALL_DONE, PROBLEM_CHANGED, "it is shorter than when it was listed");
     if (is_named(name, "RetriableException") || is_named(name, "SafeModeException"))
-        return call_fail(call, CALL_RETRY_OR_STOP, PROBLEM_UNREADABLE, "%.*s is not ready: %s. Try later, or raise --retries",
-                         SPAN_ARGS(server), message);
-    if (is_named(name, "InvalidToken") || is_named(name, "SecurityException") || is_named(name, "AuthorizationException"))
+        return call_fail(call, CALL_RETRY_OR_STOP, PROBLEM_UNREADABLE,
+                         "%.*s is not ready: %s. Try later, or raise --retries", SPAN_ARGS(server), message);
+    if (is_named(name, "InvalidToken") || is_named(name, "SecurityException") ||
+        is_named(name, "AuthorizationException"))
         return call_fail(call, CALL_RETRY_OR_STOP, PROBLEM_DENIED, "%.*s does not accept the login: %s",
                          SPAN_ARGS(server), message);
     if (*name)
-        return call_fail(call, status_is_passing(reply->status) || reply->status == 403 ? CALL_RETRY : CALL_DONE,
+        return call_fail(call,
+                         status_is_passing(reply->status) || reply->status == 403 ? CALL_RETRY : CALL_DONE,
                          PROBLEM_UNREADABLE, "%.*s answers %s: %s", SPAN_ARGS(server), name, message);
     if (reply->status == 404)
-        return call_fail(call, CALL_DONE, PROBLEM_GONE, "not found, or %.*s does not serve WebHDFS (HTTP 404)",
-                         SPAN_ARGS(server));
+        return call_fail(call, CALL_DONE, PROBLEM_GONE,
+                         "not found, or %.*s does not serve WebHDFS (HTTP 404)", SPAN_ARGS(server));
     return call_fail(call, status_is_passing(reply->status) ? CALL_RETRY : CALL_DONE,
                      reply->status == 403 || reply->status == 401 ? PROBLEM_DENIED : PROBLEM_UNREADABLE,
                      "%.*s answers HTTP %ld", SPAN_ARGS(server), reply->status);
@@ -86,7 +91,8 @@ call_verdict judge_remote_exception(http_call *call, const http_reply *reply, sp
 static bool prepare_login(http_call *call, http_request *request)
 {
     request->is_urgent = true;
-    return prepare_as(call->context, (namenode_call *)call, AUTH_NEGOTIATE, "/", "GETDELEGATIONTOKEN", request);
+    return prepare_as(call->context, (namenode_call *)call, AUTH_NEGOTIATE, "/", "GETDELEGATIONTOKEN",
+                      request);
 }
 
 static bool visit_token(void *context, const char *parent, const char *name, const span *value)
@@ -121,11 +127,13 @@ static call_verdict log_in(webhdfs *self, http_call *call)
                          "the server asks for Kerberos, and this machine's libcurl was built without it");
     pthread_mutex_lock(&self->login_lock);
     if (self->auth == AUTH_SIMPLE && !self->login_failure.message[0] &&
-        remote_run(&self->remote, &(call_batch){ &protocol, self, self, 1, 0, NULL }, &self->login_failure) == ORCPLAN_OK)
+        remote_run(&self->remote, &(call_batch){ &protocol, self, self, 1, 0, NULL }, &self->login_failure) ==
+            ORCPLAN_OK)
         self->auth = self->token ? AUTH_TOKEN : AUTH_NEGOTIATE;
     pthread_mutex_unlock(&self->login_lock);
-    return self->auth == AUTH_SIMPLE ? call_fail(call, CALL_STOP, PROBLEM_DENIED, "%s", self->login_failure.message)
-                                     : CALL_CONTINUE;
+    return self->auth == AUTH_SIMPLE
+               ? call_fail(call, CALL_STOP, PROBLEM_DENIED, "%s", self->login_failure.message)
+               : CALL_CONTINUE;
 }
 
 static bool prepare_logout(http_call *call, http_request *request)
@@ -139,7 +147,8 @@ static bool prepare_logout(http_call *call, http_request *request)
 
 static call_verdict judge_logout(http_call *call, const http_reply *reply)
 {
-    return reply_is_ok(reply) ? CALL_DONE : namenode_judge_failure(call->context, (namenode_call *)call, reply);
+    return reply_is_ok(reply) ? CALL_DONE
+                              : namenode_judge_failure(call->context, (namenode_call *)call, reply);
 }
 
 void webhdfs_log_out(webhdfs *self)
@@ -169,9 +178,10 @@ static call_verdict judge_refusal(webhdfs *self, namenode_call *call, const http
 {
     if (call->auth == AUTH_SIMPLE && reply->offers_negotiate)
         return log_in(self, &call->call);
-    const char *advice = call->auth == AUTH_NEGOTIATE ? "Run kinit, check klist, and name the host as its HTTP/ principal does"
-                         : call->auth == AUTH_TOKEN   ? "Its delegation token has expired or was cancelled"
-                                                      : "It offers no Kerberos; check HADOOP_USER_NAME";
+    const char *advice = call->auth == AUTH_NEGOTIATE
+                             ? "Run kinit, check klist, and name the host as its HTTP/ principal does"
+                         : call->auth == AUTH_TOKEN ? "Its delegation token has expired or was cancelled"
+                                                    : "It offers no Kerberos; check HADOOP_USER_NAME";
     return call_fail(&call->call, CALL_STOP, PROBLEM_DENIED, "the %slogin to %.*s failed (HTTP %ld). %s",
                      call->auth == AUTH_SIMPLE ? "" : "Kerberos ", SPAN_ARGS(server), reply->status, advice);
 }
@@ -179,22 +189,24 @@ static call_verdict judge_refusal(webhdfs *self, namenode_call *call, const http
 call_verdict namenode_judge_failure(webhdfs *self, namenode_call *call, const http_reply *reply)
 {
     const span server = url_authority(self->namenodes.urls[call->namenode % self->namenodes.count]);
-    if (reply->status == 401 || (reply->status == 403 && call->auth == AUTH_NEGOTIATE && mentions(reply, "GSSException")))
+    if (reply->status == 401 ||
+        (reply->status == 403 && call->auth == AUTH_NEGOTIATE && mentions(reply, "GSSException")))
         return judge_refusal(self, call, reply, server);
     if (!reply_arrived(reply))
         return fail_over(self, call, judge_no_reply(&call->call, reply, server, self->namenodes.advice));
     if (mentions(reply, "StandbyException") && !mentions(reply, "FileNotFoundException"))
         return fail_over(self, call,
-                         call_fail(&call->call, CALL_RETRY_OR_STOP, PROBLEM_UNREADABLE, "%.*s is a standby NameNode%s",
-                                   SPAN_ARGS(server),
+                         call_fail(&call->call, CALL_RETRY_OR_STOP, PROBLEM_UNREADABLE,
+                                   "%.*s is a standby NameNode%s", SPAN_ARGS(server),
                                    self->namenodes.count > 1
                                        ? ", and no other is active. Try later, or raise --retries"
                                        : ". Name the active one, or the nameservice with its hdfs-site.xml"));
     if (reply->location)
-        return call_fail(&call->call, CALL_STOP, PROBLEM_UNREADABLE,
-                         "%.*s redirects to %.*s, and credentials are not sent on. Name that server if it is the "
-                         "right one",
-                         SPAN_ARGS(server), SPAN_ARGS(url_authority(reply->location)));
+        return call_fail(
+            &call->call, CALL_STOP, PROBLEM_UNREADABLE,
+            "%.*s redirects to %.*s, and credentials are not sent on. Name that server if it is the "
+            "right one",
+            SPAN_ARGS(server), SPAN_ARGS(url_authority(reply->location)));
     const call_verdict verdict = judge_remote_exception(&call->call, reply, server);
     /* As from a load balancer in front of a NameNode that is down. */
     return reply->status >= 502 ? fail_over(self, call, verdict) : verdict;
