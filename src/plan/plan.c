@@ -99,6 +99,9 @@ orcplan_status plan_given_splits(const plan_request *request, split_list *splits
     };
     out->request.config = &out->config;
     *splits = (split_list){ 0 };
+    if (!out->config.profile->tez_release)
+        return FAIL(error, ORCPLAN_EINVAL, "Hive %s is planned on MapReduce only, which does not group",
+                    out->config.profile->name);
     const tez_request grouper = { .splits = out->cut.splits.items,
                                   .end = out->cut.splits.count,
                                   .desired = desired,

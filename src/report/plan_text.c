@@ -25,8 +25,14 @@ static void print_answer(FILE *out, const plan *built)
         fprintf(out, "%s (%s) > ", PLURAL_TEXT(count->files, "file"), BYTES_TEXT(count->bytes));
     if (count->stripes > 0)
         fprintf(out, "%s > ", PLURAL_TEXT(count->stripes, "stripe"));
-    fprintf(out, "%s > %s\n", PLURAL_TEXT(count->physical_splits, "split"),
-            PLURAL_TEXT(count->mappers, "group"));
+    if (built->combining.pools)
+        fprintf(out, "%s > %s\n", PLURAL_TEXT(count->physical_splits, "piece"),
+                PLURAL_TEXT(count->mappers, "split"));
+    else if (built->sources.count || count->physical_splits != count->mappers)
+        fprintf(out, "%s > %s\n", PLURAL_TEXT(count->physical_splits, "split"),
+                PLURAL_TEXT(count->mappers, "group"));
+    else
+        fprintf(out, "%s\n", PLURAL_TEXT(count->physical_splits, "split"));
 }
 
 static void print_context(FILE *out, const plan_view *view)
@@ -35,10 +41,12 @@ static void print_context(FILE *out, const plan_view *view)
     const settings *given = view->settings;
     if (view->plan->splits_given)
         fprintf(out, "  Tez %s, ", config->profile->tez_release);
-    else if (config->engine == ENGINE_TEZ)
+    else if (config_groups_on_tez(config))
         fprintf(out, "  Hive %s on Tez, %s, ", config->profile->name, PLURAL_TEXT(config->slots, "slot"));
     else
-        fprintf(out, "  Hive %s on MapReduce, ", config->profile->name);
+        fprintf(out, "  Hive %s on %s, %sHiveInputFormat, ", config->profile->name,
+                config->engine == ENGINE_TEZ ? "Tez" : "MapReduce",
+                (const char *[]){ "", "Combine", "Bucketized" }[config_input_format(config)]);
     size_t changed = 0;
     for (setting_key key = 0; key < KEY_COUNT; key++)
         changed += given->values[key].text != NULL;

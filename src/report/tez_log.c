@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/java.h"
+#include "plan/methods.h"
 #include "report/plan.h"
 
 #define GENERATOR "tez.HiveSplitGenerator"
@@ -45,8 +46,8 @@ static void log_bound(FILE *out, const plan_config *config, const tez_record *re
         log_line(out, TEZ_GROUPER,
                  "Desired splits: %d too small.  Desired splitLength: %" PRId64 " Max splitLength: %" PRId64
                  " New desired splits: %d Total length: %" PRId64 " Original splits: %d",
-                 record->asked, record->asked_weight, bounds->max_size, record->bounded,
-                 record->total_weight, record->splits);
+                 record->asked, record->asked_weight, bounds->max_size, record->bounded, record->total_weight,
+                 record->splits);
     else
         log_line(out, TEZ_GROUPER,
                  "Desired splits: %d too large.  Desired splitLength: %" PRId64 " Min splitLength: %" PRId64
@@ -99,6 +100,22 @@ static void log_grouper(FILE *out, const plan_config *config, const tez_record *
              record->desired, record->groups, record->splits);
 }
 
+/* Where Tez does not group, the one line about the count is the job client's or the input format's. */
+static void log_ungrouped(FILE *out, const plan *built)
+{
+    const int64_t mappers = built->count.mappers;
+    if (built->config.engine == ENGINE_MR)
+        fprintf(out, "[INFO] [main] |mapreduce.JobSubmitter|: number of splits:%" PRId64 "\n", mappers);
+    else if (built->config.tez_input_format == INPUT_FORMAT_HIVE)
+        fprintf(out, "[INFO] [main] |io.HiveInputFormat|: number of splits %" PRId64 "\n", mappers);
+    else if (built->config.tez_input_format == INPUT_FORMAT_COMBINE)
+        log_line(out, "io.CombineHiveInputFormat", "Number of all splits %" PRId64, mappers);
+    else
+        log_line(out, "io.BucketizedHiveInputFormat",
+                 "%" PRId64 " bucketized splits generated from %" PRId64 " original splits.", mappers,
+                 built->count.physical_splits);
+}
+
 void print_tez_log(FILE *out, const plan *built)
 {
     const plan_config *config = &built->config;
@@ -107,8 +124,12 @@ void print_tez_log(FILE *out, const plan *built)
         log_grouper(out, config, &sources->items[0].record);
         return;
     }
+    if (!config_groups_on_tez(config)) {
+        log_ungrouped(out, built);
+        return;
+    }
     if (built->raised_split_min)
-        log_line(out, GENERATOR, "The preferred split size is %" PRId64, built->rules.split_min);
+        log_line(out, GENERATOR, "The preferred split size is %" PRId64, effective_split_min(config));
     log_line(out, GENERATOR,
              "Number of input splits: %" PRId64 ". %d available slots, %s waves."
              " Input format is: org.apache.hadoop.hive.ql.io.HiveInputFormat",

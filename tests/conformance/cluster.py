@@ -54,6 +54,10 @@ class Cluster:
                 path.stat().st_size, block_size or self.block_size, self._replicas
             )
 
+    def blocks_of(self, path):
+        """None for a file on a local disk."""
+        return self._files.get(str(path))
+
     def write_placement(self, directory):
         """Writes the report and the tables that it needs, and returns a Case's `placement`."""
         if not self.hosts:

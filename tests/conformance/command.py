@@ -14,12 +14,12 @@ from pathlib import Path
 from conformance import branches, outcome
 from conformance.case import Workspace
 from conformance.family import all_families, replay_command
-from conformance.jvm import PROFILES, HarnessError, Judge
+from conformance.jvm import ALL_PROFILES, HarnessError, Judge
 
 
 def parse_options(families):
     parser = argparse.ArgumentParser(prog="tests/conformance/run", description=__doc__)
-    parser.add_argument("--profile", action="append", choices=PROFILES, help="repeats; all unless given")
+    parser.add_argument("--profile", action="append", choices=ALL_PROFILES, help="repeats; all unless given")
     parser.add_argument("--family", action="append", choices=families, help="repeats; all unless given")
     parser.add_argument(
         "--count", type=int, help="cases a family and profile; the family's own number unless given"
@@ -139,7 +139,7 @@ def main():
     if not options.record:
         outcome.require_orcplan()
     batches = []
-    for profile in options.profile or PROFILES:
+    for profile in options.profile or ALL_PROFILES:
         chosen = [families[name] for name in options.family or families if profile in families[name].profiles]
         if not chosen:
             continue

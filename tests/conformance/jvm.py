@@ -19,8 +19,10 @@ SETUP = PROJECT.parents[2] / "tools/setup"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "orcplan"
 
 # The profiles of java/pom.xml, and the Java that each Hive runs on.
-JAVA_VERSIONS = {"2.3": 8, "3.1": 8, "4.1": 17}
-PROFILES = tuple(JAVA_VERSIONS)
+JAVA_VERSIONS = {"0.13": 8, "2.3": 8, "3.1": 8, "4.1": 17}
+ALL_PROFILES = tuple(JAVA_VERSIONS)
+# Those that run on Tez too.
+PROFILES = ALL_PROFILES[1:]
 
 # Most runs are too short to repay the optimizing compiler, a concurrent collector or checking bytecode.
 QUICK_START = (

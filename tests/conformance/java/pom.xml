@@ -12,6 +12,16 @@
 
   <!-- Each Hive with the ORC, Hadoop and Tez that it was built against. -->
   <profiles>
+    <!-- MapReduce only, with ORC built in: the other two versions just satisfy the dependencies below. -->
+    <profile>
+      <id>0.13</id>
+      <properties>
+        <hive.version>0.13.1</hive.version>
+        <orc.version>1.3.4</orc.version>
+        <hadoop.version>2.4.0</hadoop.version>
+        <tez.version>0.8.4</tez.version>
+      </properties>
+    </profile>
     <profile>
       <id>2.3</id>
       <properties>

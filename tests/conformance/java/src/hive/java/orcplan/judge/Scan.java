@@ -57,6 +57,8 @@ final class Scan implements AutoCloseable {
     table = table(request);
     project(request.has("columns") ? request.texts("columns") : null);
     addPartitions(request);
+    work.setMapperCannotSpanPartns(
+        conf.getBoolean("hive.mapper.cannot.span.multiple.partitions", false));
     for (String name : request.texts("customizers")) {
       Judge.create(Customizer.class, name).customize(this, request);
     }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hive.ql.exec.tez.ColumnarSplitSizeEstimator;
 import org.apache.hadoop.hive.ql.exec.tez.HiveSplitGenerator;
+import org.apache.hadoop.hive.ql.io.BucketizedHiveInputSplit;
 import org.apache.hadoop.mapred.FileSplit;
 import org.apache.hadoop.mapred.InputSplit;
 import org.apache.hadoop.mapred.lib.CombineFileSplit;
@@ -51,6 +52,13 @@ final class Tasks {
   private static List<InputSplit> members(InputSplit task) {
     if (task instanceof TezGroupedSplit) {
       return ((TezGroupedSplit) task).getGroupedSplits();
+    }
+    if (task instanceof BucketizedHiveInputSplit) {
+      List<InputSplit> splits = new ArrayList<>();
+      for (int i = 0; i < ((BucketizedHiveInputSplit) task).getNumSplits(); i++) {
+        splits.add(((BucketizedHiveInputSplit) task).getSplit(i));
+      }
+      return splits;
     }
     if (!(task instanceof CombineFileSplit)) {
       return Collections.singletonList(task);
