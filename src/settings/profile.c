@@ -68,6 +68,7 @@ static const hive_profile profiles[] = {
         .has_case_setting = true,
         .sync_interval = 102400,
         .knows_zst_suffix = true,
+        .suffixes_ignore_case = true,
         .cuts_past_headers = true,
         .acid_names = ACID_NAMES_VISIBILITY,
         .side_files = SIDE_FILES_IN_OPEN_DELTAS,

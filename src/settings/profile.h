@@ -46,6 +46,7 @@ typedef struct {
     /* Other formats, and CombineHiveInputFormat */
     int32_t sync_interval;         /* Hadoop's smallest split of a SequenceFile or an RCFile */
     bool knows_zst_suffix;         /* Hadoop has a codec for *.zst */
+    bool suffixes_ignore_case;     /* and takes *.GZ for *.gz */
     bool cuts_past_headers;        /* plain text with header or footer lines is still cut */
     bool combines_empty_files;     /* a file of no bytes is a piece */
     bool combine_shuns_compressed; /* one compressed text file turns combining off, unless a setting allows it

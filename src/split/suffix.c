@@ -20,8 +20,8 @@ suffix_kind suffix_kind_of(const char *path, const hive_profile *profile)
     for (size_t i = 0; dot && i < COUNT_OF(known); i++) {
         if (!span_is_nocase(span_of(dot), known[i].suffix))
             continue;
-        const bool is_stock =
-            strcmp(dot, known[i].suffix) == 0 && (profile->knows_zst_suffix || strcmp(dot, ".zst") != 0);
+        const bool is_stock = (profile->suffixes_ignore_case || strcmp(dot, known[i].suffix) == 0) &&
+                              (profile->knows_zst_suffix || strcmp(known[i].suffix, ".zst") != 0);
         return is_stock ? known[i].kind : SUFFIX_FOREIGN_CODEC;
     }
     return SUFFIX_PLAIN;

@@ -75,6 +75,9 @@ public final class PlacedFileSystem extends RawLocalFileSystem {
 
   @Override
   public FileStatus[] listStatus(Path path) throws IOException {
+    if (pathToFile(path).isFile()) {
+      return new FileStatus[] {getFileStatus(path)};
+    }
     FileStatus[] statuses = super.listStatus(path);
     Map<Text, FileStatus> byName = new TreeMap<>();
     for (FileStatus status : statuses) {
