@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent / "java"
@@ -148,6 +149,7 @@ class Judge:
         if version > 8:
             command += [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES]
         self.stderr_path = self.directory / "stderr"
+        self.started = time.perf_counter()
         with self.stderr_path.open("w") as stderr:
             self.process = subprocess.Popen(
                 [*command, "orcplan.judge.Judge"],

@@ -1,0 +1,1 @@
+"""Times orcplan beside its peers; bench/compare runs this."""

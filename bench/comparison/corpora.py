@@ -1,0 +1,112 @@
+"""The tables that are timed. Each is written when first needed, and kept for later runs if asked."""
+
+from __future__ import annotations
+
+import json
+import random
+import shutil
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyorc
+
+from comparison.programs import ORCPLAN, beside, run
+
+FILES_PER_PARTITION = 100
+STRIPES = 8
+TABLE = "warehouse/demo.db/events"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    title: str
+    # Of the run's number of files.
+    share: float = 1
+    partitioned: bool = True
+    columns: int = 40
+    codec: str = "zlib"
+    hosts: int = 0
+    # Rows go through ORC C++, where orcplan-gen writes only tails.
+    real: bool = False
+
+
+RECIPES = {
+    "zlib": Recipe("ZLIB", hosts=8),
+    "single": Recipe("a single partition", partitioned=False),
+    "tenfold": Recipe("ten times the files", share=10),
+    "zstd": Recipe("ZSTD", codec="zstd"),
+    "snappy": Recipe("SNAPPY", codec="snappy"),
+    "wide": Recipe("1,000 columns", share=0.05, columns=1000),
+    "real": Recipe("written by ORC C++", share=0.2, real=True),
+}
+
+
+@dataclass(frozen=True)
+class Corpus:
+    title: str
+    directory: Path
+    files: int
+
+    @property
+    def table(self) -> Path:
+        return self.directory / TABLE
+
+    @property
+    def partitions(self) -> list[str]:
+        return sorted(path.name for path in self.table.glob("*=*"))
+
+    @property
+    def schema(self) -> str:
+        first = next(path for path in self.table.rglob("*") if path.is_file())
+        return str(json.loads(run(ORCPLAN, "inspect", first, "--format", "json"))["files"][0]["schema"])
+
+
+def _write_real_partition(directory: Path, columns: int) -> None:
+    dice = random.Random(directory.name)
+    kinds = [("string", "bigint", "double", "int")[index % 4] for index in range(columns)]
+    schema = f"struct<{','.join(f'c{index}:{kind}' for index, kind in enumerate(kinds))}>"
+
+    def value(kind: str) -> object:
+        number = dice.getrandbits(dice.randint(4, 30))
+        return f"{number:x}" if kind == "string" else number / 7 if kind == "double" else number
+
+    rows = [tuple(value(kind) for kind in kinds) for _ in range(2000)]
+    directory.mkdir(parents=True)
+    for number in range(FILES_PER_PARTITION):
+        path = directory / f"{number:06}_0"
+        with path.open("wb") as out, pyorc.Writer(out, schema, batch_size=16, memory_block_size=4096) as writer:
+            for stripe in range(STRIPES):
+                if stripe:
+                    writer.write_intermediate_footer()
+                writer.writerows(dice.sample(rows, dice.randint(2, 6)))
+
+
+def _write(recipe: Recipe, directory: Path, partitions: int) -> None:
+    if recipe.real:
+        leaves = [directory / TABLE / f"part={number:03}" for number in range(partitions)]
+        with ProcessPoolExecutor() as pool:
+            list(pool.map(_write_real_partition, leaves, [recipe.columns] * partitions))
+        return
+    run(
+        *(beside("orcplan-gen"), directory, "--files", partitions * FILES_PER_PARTITION, "--stripes", STRIPES),
+        *("--partitions", partitions if recipe.partitioned else 0, "--columns", recipe.columns),
+        *("--codec", recipe.codec, "--hosts", recipe.hosts),
+    )
+
+
+def make_corpus(name: str, files: int, home: Path) -> Corpus:
+    recipe = RECIPES[name]
+    partitions = max(1, round(files * recipe.share / FILES_PER_PARTITION))
+    count = partitions * FILES_PER_PARTITION
+    directory = home / f"orcplan-corpus-{name}-{count}"
+    finished = directory / "finished"
+    if not finished.exists():
+        print(f"Writing {count:,} files in {directory}", file=sys.stderr)
+        shutil.rmtree(directory, ignore_errors=True)
+        _write(recipe, directory, partitions)
+        # Pages that are not yet on disk cannot be dropped, and writing them out would disturb the timings.
+        run("sync", "--file-system", directory)
+        finished.touch()
+    return Corpus(recipe.title, directory, count)

@@ -1,0 +1,161 @@
+"""One scan of a corpus, and each way of timing it. Every timer runs once and returns milliseconds."""
+
+from __future__ import annotations
+
+import json
+import resource
+import tempfile
+import time
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from comparison.corpora import STRIPES, Corpus
+from comparison.programs import ORCPLAN, ROOT, THREADS, Failure, beside, process_ms, run
+from conformance import jvm, outcome
+from conformance.case import Case, Partition
+
+PROFILE = "4.1"
+SLOTS = 500
+# The collector is the one that Tez gives its ApplicationMaster.
+JVM_OPTIONS = ("-XX:+UseParallelGC", "-XX:MaxRAMPercentage=60", "-Djudge.timing=true")
+# The judge departs from these defaults to make its answers repeatable, which would slow Hive down.
+AS_DEPLOYED = {
+    "hive.orc.compute.splits.num.threads": "10",
+    "hive.compute.splits.num.threads": "10",
+    "fs.placed.impl.disable.cache": "false",
+}
+
+
+def start_hive() -> Any:
+    return jvm.Judge(PROFILE, JVM_OPTIONS)
+
+
+@cache
+def _orc_tails_program() -> Path:
+    prefix = jvm.install_from_conda_forge("orc", "orc=2.3")
+    program = beside("orc-tails")
+    run(
+        *("c++", "-O2", "-std=c++17", "-fopenmp", ROOT / "bench/peers/orc_tails.cc", "-o", program),
+        *(f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lorc"),
+    )
+    return program
+
+
+@dataclass(frozen=True)
+class Scan:
+    corpus: Corpus
+    where: str | None = None
+    placed: bool = False
+
+    @cached_property
+    def case(self) -> Any:
+        directory = self.corpus.directory
+        files = {"blocks": "fsck.txt", "hosts": "hosts.txt"} if self.placed else {}
+        case = Case(
+            self.corpus.table,
+            self.corpus.schema,
+            partitions=[Partition(name) for name in self.corpus.partitions] or None,
+            names_format=False,
+            settings={"hive.exec.orc.split.strategy": "ETL"},
+            slots=SLOTS,
+            placement={option: directory / name for option, name in files.items()},
+        )
+        if self.where:
+            case.extra_arguments = ["--where", self.where]
+        return case
+
+    @cached_property
+    def counts(self) -> tuple[int, int]:
+        plan = json.loads(run(*self._command(), "--format", "json"))
+        return plan["physical_splits"], plan["mappers"]
+
+    def _command(self, threads: int = THREADS, io: str = "auto") -> list[object]:
+        return [ORCPLAN, *self.case.arguments(PROFILE), "--threads", threads, "--io", io]
+
+    def _ask(self, hive: Any, action: str) -> Any:
+        request = self.case.request()
+        request["settings"].update(AS_DEPLOYED)
+        answer = hive.ask({**request, "action": action})
+        if "error" in answer:
+            raise Failure(f"Hive refused {self.corpus.table}:\n{answer['trace']}")
+        return answer
+
+    def check_agreement(self, hive: Any) -> None:
+        """Compares every split, group and log line."""
+        expected = outcome.of_hive(self._ask(hive, "Plan"), self.corpus.directory)
+        actual, _ = outcome.of_orcplan(self.case, PROFILE, self.corpus.directory)
+        if difference := outcome.first_difference(expected, actual):
+            raise Failure(f"the plans of {self.corpus.table} differ at {difference}")
+
+    def evict(self) -> None:
+        run(beside("orcplan-floor"), "evict", self.corpus.table, THREADS)
+
+    def orcplan(self, threads: int = THREADS, io: str = "auto") -> float:
+        return process_ms(*self._command(threads, io))
+
+    def orcplan_cold(self, io: str = "auto") -> float:
+        self.evict()
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_inblock
+        taken = self.orcplan(io=io)
+        if resource.getrusage(resource.RUSAGE_CHILDREN).ru_inblock - before < self.corpus.files:
+            raise Failure(f"{self.corpus.table} stays in memory; for cold runs, give --corpora on a disk")
+        return taken
+
+    def orcplan_megabytes(self) -> float:
+        """A child of this process would inherit its high-water mark, so GNU time stands between."""
+        with tempfile.NamedTemporaryFile("r") as report:
+            run("time", "--format", "%M", "--output", report.name, *self._command())
+            return int(report.read()) * 1024 / 1e6
+
+    def hive(self, hive: Any) -> float:
+        """The vertex's initializer alone. Its counts must be orcplan's."""
+        answer = self._ask(hive, "TimePlan")
+        counts = answer["physical_splits"], answer["mappers"]
+        if counts != self.counts:
+            raise Failure(f"{self.corpus.table}: Hive's splits and mappers are {counts}, not {self.counts}")
+        return float(answer["ms"])
+
+    def hive_cold(self, hive: Any) -> float:
+        self.evict()
+        return self.hive(hive)
+
+    def hive_process(self) -> float:
+        """From the start of a JVM to its answer."""
+        with start_hive() as hive:
+            self.hive(hive)
+            return float(time.perf_counter() - hive.started) * 1e3
+
+    def orc_tails(self) -> float:
+        taken, stripes = run(_orc_tails_program(), self.corpus.table, THREADS).split()
+        if int(stripes) != self.corpus.files * STRIPES:
+            raise Failure(f"ORC C++ found {stripes} stripes in {self.corpus.table}")
+        return float(taken)
+
+    def floor(self) -> float:
+        return float(run(beside("orcplan-floor"), "read", self.corpus.table, THREADS))
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Seeded splits, for the two groupers alone. Both methods return the times, and a hash of the groups."""
+
+    count: int
+    hosts: int
+
+    def orcplan(self, repeats: int) -> tuple[list[float], int]:
+        report = run(
+            *(beside("orcplan-benchmarks"), "--benchmark_format=json", f"--benchmark_repetitions={repeats}"),
+            f"--benchmark_filter=grouper/splits:{self.count}/hosts:{self.hosts}/",
+            "--benchmark_min_time=0.1",
+        )
+        runs = [each for each in json.loads(report)["benchmarks"] if each["run_type"] == "iteration"]
+        return [each["real_time"] for each in runs], int(runs[0]["digest"])
+
+    def tez(self, hive: Any, repeats: int) -> tuple[list[float], int]:
+        with tempfile.NamedTemporaryFile("w") as splits:
+            splits.write(run(beside("orcplan-stage"), "splits", self.count, self.hosts))
+            splits.flush()
+            answer = hive.ask({"action": "TimeGrouper", "splits": splits.name, "repeats": repeats})
+        return answer["ms"], answer["digest"]

@@ -1,0 +1,37 @@
+"""Finds and runs the built programs. ORCPLAN names the command; the others lie beside it."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+ORCPLAN = Path(os.environ.get("ORCPLAN") or ROOT / "build/orcplan").resolve()
+THREADS = 2
+
+
+class Failure(Exception):
+    """Something that must hold before a time means anything does not."""
+
+
+def beside(name: str) -> Path:
+    return ORCPLAN.with_name(name)
+
+
+def run(*command: object) -> str:
+    """Returns what the command printed."""
+    words = [str(word) for word in command]
+    result = subprocess.run(words, capture_output=True, encoding="utf-8", check=False)
+    if result.returncode:
+        raise Failure(f"{shlex.join(words)} ended with status {result.returncode}:\n{result.stderr}")
+    return result.stdout
+
+
+def process_ms(*command: object) -> float:
+    """From before the process starts until it has ended."""
+    start = time.perf_counter()
+    run(*command)
+    return (time.perf_counter() - start) * 1e3
