@@ -9,14 +9,16 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pyorc
 
-from comparison.programs import ORCPLAN, beside, run
+from comparison.programs import ORCPLAN, TABLE, beside, run
 
 FILES_PER_PARTITION = 100
 STRIPES = 8
-TABLE = "warehouse/demo.db/events"
+# Of a real file. Each stripe is one whole batch, as the writer holds back a part of one.
+ROWS_PER_STRIPE = 4
 
 
 @dataclass(frozen=True)
@@ -73,14 +75,15 @@ def _write_real_partition(directory: Path, columns: int) -> None:
         return f"{number:x}" if kind == "string" else number / 7 if kind == "double" else number
 
     rows = [tuple(value(kind) for kind in kinds) for _ in range(2000)]
+    options: dict[str, Any] = {"batch_size": ROWS_PER_STRIPE, "memory_block_size": 4096}
     directory.mkdir(parents=True)
     for number in range(FILES_PER_PARTITION):
         path = directory / f"{number:06}_0"
-        with path.open("wb") as out, pyorc.Writer(out, schema, batch_size=16, memory_block_size=4096) as writer:
+        with path.open("wb") as out, pyorc.Writer(out, schema, **options) as writer:
             for stripe in range(STRIPES):
                 if stripe:
                     writer.write_intermediate_footer()
-                writer.writerows(dice.sample(rows, dice.randint(2, 6)))
+                writer.writerows(dice.sample(rows, ROWS_PER_STRIPE))
 
 
 def _write(recipe: Recipe, directory: Path, partitions: int) -> None:

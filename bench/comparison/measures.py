@@ -143,7 +143,7 @@ def threads(bench: Bench) -> Iterator[Figure]:
         speedup = compare(f"Two threads faster than one{title}", NATIVE_ROUNDS, timers, at_least=1.7)
         yield speedup
         # Amdahl's law, solved for the share. It also holds whatever the threads lose to each other.
-        shares = [max(THREADS / each - 1, 0) / (THREADS - 1) for each in speedup.samples]
+        shares = [min(max(THREADS / each - 1, 0) / (THREADS - 1), 1) for each in speedup.samples]
         yield Figure(f"Serial share{title}", [100 * share for share in shares], "%")
         yield Figure(f"The most that 32 cores can give{title}", [32 / (1 + 31 * share) for share in shares])
 

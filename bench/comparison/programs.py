@@ -11,6 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 ORCPLAN = Path(os.environ.get("ORCPLAN") or ROOT / "build/orcplan").resolve()
 THREADS = 2
+# Where orcplan-gen puts its first table.
+TABLE = "warehouse/demo.db/events"
 
 
 class Failure(Exception):
