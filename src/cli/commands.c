@@ -3,8 +3,9 @@
 extern const command plan_command;
 extern const command inspect_command;
 extern const command group_command;
+extern const command log_command;
 extern const command bench_command;
 
 const command *const commands[] = {
-    &plan_command, &inspect_command, &group_command, &bench_command, NULL,
+    &plan_command, &inspect_command, &group_command, &log_command, &bench_command, NULL,
 };

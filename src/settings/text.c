@@ -122,9 +122,9 @@ orcplan_status entries_add_printed(entries *all, entry where, span line, orcplan
         if (value.size == 0 || memchr(value.data, ' ', before_comment(value).size))
             return ORCPLAN_OK;
     }
-    return key.size
-               ? add(all, where, ENTRY_LINE, key, is_ours ? before_comment(value) : span_trim(value), error)
-               : ORCPLAN_OK;
+    return key.size ? add(all, where, ENTRY_LINE, key,
+                          is_ours ? unquote(before_comment(value)) : span_trim(value), error)
+                    : ORCPLAN_OK;
 }
 
 static void warn_unread(text_reader *reader, setting_key key)

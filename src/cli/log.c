@@ -1,0 +1,169 @@
+/* orcplan log */
+#include "report/log.h"
+
+#include "base/humanize.h"
+#include "cli/options.h"
+#include "log/runs.h"
+#include "report/text.h"
+
+typedef struct {
+    bool compares;
+    text_list dags;
+    const char *vertex;
+
+    output_format format;
+    size_t printed;
+    json_writer json;
+    notes problems;
+    log_runs runs;
+    ARRAY(log_comparison) comparisons;
+} log_state;
+
+/* Vertices are printed as they are read. Nothing is printed until there is one. */
+static orcplan_status print_vertex(void *context, const log_vertex *vertex, orcplan_error *error)
+{
+    log_state *state = context;
+    const bool is_first = state->printed++ == 0;
+    log_findings findings;
+    const orcplan_status status = log_explain(vertex, &findings, error);
+    if (state->format == OUTPUT_JSON) {
+        if (is_first) {
+            json_begin(&state->json, stdout);
+            json_array(&state->json, "vertices");
+        }
+        json_object(&state->json, NULL);
+        json_vertex_fields(&state->json, vertex);
+        json_findings_fields(&state->json, &findings);
+        json_object_end(&state->json);
+    } else if (state->format == OUTPUT_CSV) {
+        fputs(is_first ? LOG_CSV_HEADER : "", stdout);
+        print_vertex_csv(&(csv_writer){ .out = stdout }, vertex, &findings);
+    } else {
+        fputs(is_first && !state->compares ? "" : "\n\n", stdout);
+        print_vertex_text(stdout, vertex, &findings);
+    }
+    log_findings_free(&findings);
+    return status;
+}
+
+static log_filter filter_of(const log_state *state, size_t file)
+{
+    const size_t count = state->dags.count;
+    return (log_filter){ count ? state->dags.items[count > 1 ? file : 0] : NULL, state->vertex };
+}
+
+/* One bad file among several is a problem; it is a failure if no file gives anything. */
+static orcplan_status explain_files(log_state *state, const text_list *paths, orcplan_error *error)
+{
+    if (state->dags.count > 1)
+        return FAIL(error, ORCPLAN_EINVAL, "--dag is given twice only with --compare");
+    orcplan_status failure = ORCPLAN_OK;
+    for (size_t i = 0; i < paths->count; i++) {
+        const orcplan_status status =
+            log_read(paths->items[i], filter_of(state, 0), print_vertex, state, error);
+        if (status == ORCPLAN_ENOMEM)
+            return status;
+        if (status == ORCPLAN_OK)
+            continue;
+        span message = span_of(error->message);
+        if (span_take(&message, paths->items[i]))
+            span_take(&message, ": ");
+        notes_add_problem(&state->problems, paths->items[i], "bad_log", "%s", message.data);
+        failure = status;
+    }
+    return state->printed ? notes_status(&state->problems, error) : failure;
+}
+
+static orcplan_status compare_files(log_state *state, const text_list *paths, orcplan_error *error)
+{
+    if (paths->count > 2 || state->dags.count > 2 || state->format == OUTPUT_CSV)
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "--compare takes two runs, the earlier first, and prints text or JSON");
+    const char *const sides[] = { paths->items[0], paths->items[paths->count - 1] };
+    const log_filter filters[] = { filter_of(state, 0), filter_of(state, 1) };
+    TRY(log_pair_runs(sides, filters, state->dags.count == 2 ? 2 : paths->count, &state->runs, error));
+    if (!ARRAY_RESERVE(&state->comparisons, state->runs.pairs.count))
+        return FAIL_NO_MEMORY(error);
+    for (size_t i = 0; i < state->runs.pairs.count; i++) {
+        const log_pair *pair = &state->runs.pairs.items[i];
+        log_comparison *comparison = &state->comparisons.items[state->comparisons.count++];
+        TRY(log_compare(&pair->before, &pair->after, comparison, error));
+        if (state->format == OUTPUT_TEXT) {
+            fputs(i ? "\n\n" : "", stdout);
+            print_comparison_text(stdout, comparison);
+        }
+        if (state->format == OUTPUT_JSON || i == 0 || pair->before.mappers != pair->after.mappers) {
+            TRY(print_vertex(state, &pair->before, error));
+            TRY(print_vertex(state, &pair->after, error));
+        }
+    }
+    if (state->runs.passed_over)
+        fprintf(stderr, "orcplan: %s of vertices not compared; --dag and --vertex choose\n",
+                PLURAL_TEXT(state->runs.passed_over, "other run"));
+    return ORCPLAN_OK;
+}
+
+static orcplan_status end_json(log_state *state, orcplan_error *error)
+{
+    json_writer *json = &state->json;
+    json_array_end(json);
+    for (int mattered = 1; state->compares && mattered >= 0; mattered--) {
+        json_array(json, mattered ? "causes" : "other_differences");
+        for (size_t i = 0; i < state->comparisons.count; i++)
+            json_differences(json, &state->comparisons.items[i], mattered);
+        json_array_end(json);
+    }
+    json_notes(json, "problems", &state->problems);
+    return json_end(json, error);
+}
+
+static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
+{
+    log_state *state = opaque;
+    state->format = call->format;
+    const orcplan_status status =
+        (state->compares ? compare_files : explain_files)(state, &call->operands, error);
+    call->has_problems = state->problems.list.count > 0;
+    if (state->printed && state->format == OUTPUT_JSON)
+        TRY(end_json(state, error));
+    else if (state->printed)
+        text_notes(state->format == OUTPUT_TEXT ? stdout : stderr, "Problems", &state->problems);
+    return status;
+}
+
+static void release(void *opaque)
+{
+    log_state *state = opaque;
+    for (size_t i = 0; i < state->comparisons.count; i++)
+        arena_free(&state->comparisons.items[i].memory);
+    ARRAY_FREE(&state->comparisons);
+    ARRAY_FREE(&state->runs.pairs);
+    ARRAY_FREE(&state->dags);
+    notes_free(&state->problems);
+}
+
+static const option_spec options[] = {
+    { "compare", NULL,
+      "Say what differed between two runs, and which difference mattered. The earlier comes first.",
+      option_flag, offsetof(log_state, compares) },
+    { "dag", "ID",
+      "Only this DAG: its id, or the number that ends it. With --compare, it can be given for each run.",
+      option_texts, offsetof(log_state, dags) },
+    { "vertex", "NAME", "Only this vertex, such as 'Map 1', or the one that reads this input.", option_text,
+      offsetof(log_state, vertex) },
+    { 0 },
+};
+
+static const option_group groups[] = { { "Log", options, 0 }, { 0 } };
+
+const command log_command = {
+    .name = "log",
+    .operands = "FILE...",
+    .summary = "Explain the mapper counts in Tez ApplicationMaster logs",
+    .example = "yarn logs -applicationId application_1543371011_0042 | orcplan log -",
+    .formats = OUTPUT_TEXT | OUTPUT_JSON | OUTPUT_CSV,
+    .groups = groups,
+    .state_size = sizeof(log_state),
+    .run = run,
+    .release = release,
+};
