@@ -30,7 +30,8 @@ int64_t count_argument(const char *text, int64_t limit)
 {
     int64_t count;
     if (!span_to_int64(span_of(text), &count) || count < 1 || count > limit)
-        require_ok(FAIL(&harness_error, ORCPLAN_EINVAL, "%s is not a number from 1 to %" PRId64, text, limit));
+        require_ok(
+            FAIL(&harness_error, ORCPLAN_EINVAL, "%s is not a number from 1 to %" PRId64, text, limit));
     return count;
 }
 
@@ -131,12 +132,15 @@ workload *workload_of_table(const char *location, const char *blocks, int thread
     require_ok(cut_sources(&built->rules, &built->inputs.sources, false, threads, &unsorted, &harness_error));
     input->unsorted = unsorted.splits;
     arena_adopt(&input->memory, &unsorted.memory);
+    /* Under the stock bounds Tez often leaves splits ungrouped, and then there would be nothing to time. */
+    input->unbounded = input->config.grouping;
+    input->unbounded.split_count = (int32_t)(built->cut.splits.count / SPLITS_PER_GROUP + 1);
     input->grouper = (tez_request){ .splits = built->cut.splits.items,
                                     .end = built->cut.splits.count,
-                                    .desired = built->sources.items[0].record.asked,
+                                    .desired = input->unbounded.split_count,
                                     .hosts = &input->table.hosts,
                                     .blanks_localhost = true,
-                                    .config = &input->config.grouping };
+                                    .config = &input->unbounded };
     return input;
 }
 

@@ -17,6 +17,7 @@ struct workload {
     plan plan;
     span *tails;         /* by file: its last bytes, as many as decoding takes */
     split_list unsorted; /* in file order */
+    grouping_config unbounded;
     tez_request grouper;
     arena memory;
 };

@@ -60,6 +60,7 @@ typedef struct {
     uint32_t writer, writer_version;
     uint8_t codec;                  /* codec_kind */
     uint8_t calendar;               /* 0 not recorded, 1 Julian before 1582, 2 proleptic Gregorian */
+    bool is_unstable_format;        /* 1.9999, the draft of ORC 2 */
     bool has_acid_index;            /* the user metadata that Hive's transactional writer leaves */
     bool has_stripe_statistics;     /* the file has them, read or not */
     uint32_t types_with_statistics; /* how many types, from id 0, the footer has statistics for */

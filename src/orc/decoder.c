@@ -142,6 +142,7 @@ static orcplan_status read_facts(orc_decoder *decoder, const tail_messages *mess
         .writer_version = messages->postscript->writer_version,
         .codec = (uint8_t)messages->postscript->compression,
         .calendar = (uint8_t)(footer->calendar <= 2 ? footer->calendar : 0),
+        .is_unstable_format = messages->postscript->n_version && messages->postscript->version[0] == 1,
         .has_acid_index = has_user_metadata(footer, "hive.acid.key.index"),
         .has_stripe_statistics = messages->postscript->metadata_length > 0,
         .rows = (int64_t)MIN(footer->rows, INT64_MAX),

@@ -34,7 +34,8 @@ typedef struct {
 
     /* ORC splits */
     bool reads_zstd, reads_brotli;
-    bool checks_writer;          /* rejects a writer other than Java's that claims a version below 6 */
+    bool rejects_unstable_format;
+    unsigned last_known_writer;  /* a known writer other than Java's must claim version 6 or later */
     bool splits_stripeless_file; /* a valid file with no stripes gives one split */
     bool cuts_blobs;             /* BI cuts files on an object store into fixed pieces */
     bool weighs_containers;      /* structs, arrays, maps and unions weigh 4 bytes a value */

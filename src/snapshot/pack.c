@@ -2,7 +2,8 @@
 #include "snapshot/blobs.h"
 
 /* A zero is left out, and reads back as zero. */
-#define SET(message, field, value) ((message)->field = (value), (message)->has_##field = (message)->field != 0)
+#define SET(message, field, value) \
+    ((message)->field = (value), (message)->has_##field = (message)->field != 0)
 
 static bool pack(const ProtobufCMessage *message, arena *keep, span *blob)
 {
@@ -101,6 +102,7 @@ static bool fill_tail(const tail_facts *tail, arena *scratch, Stored__Tail *mess
     SET(message, writer_version, tail->writer_version);
     SET(message, codec, tail->codec);
     SET(message, calendar, tail->calendar);
+    SET(message, unstable_format, tail->is_unstable_format);
     SET(message, acid_index, tail->has_acid_index);
     SET(message, statistics_in_file, tail->has_stripe_statistics);
     SET(message, types_with_statistics, tail->types_with_statistics);

@@ -80,7 +80,8 @@ orcplan_status unpack_schema(blob_reader *reader, span blob)
     for (size_t id = 0; id < count; id++) {
         const uint32_t *numbers = message->types + id * NUMBERS_PER_TYPE;
         REQUIRE(numbers[0] < TYPE_KIND_COUNT);
-        types[id] = (schema_type){ (type_kind)numbers[0], numbers[1], NULL, numbers[2], numbers[3], numbers[4] };
+        types[id] =
+            (schema_type){ (type_kind)numbers[0], numbers[1], NULL, numbers[2], numbers[3], numbers[4] };
     }
     REQUIRE(types[0].end == count && name_subtree(types, 0, (uint32_t)count, 0, &names));
     *tree = (schema){ .types = types, .type_count = (uint32_t)count };
@@ -120,12 +121,14 @@ static bool take_bound(bound_source *source, uint8_t kind, statistic *bound)
 static orcplan_status read_statistics(const Stored__Statistics *message, arena *keep, tail_facts *tail)
 {
     const size_t columns = tail->schema->column_count, count = columns * message->stripes;
-    REQUIRE(message->stripes <= tail->stripe_count && message->n_flags == count && message->n_values == count);
+    REQUIRE(message->stripes <= tail->stripe_count && message->n_flags == count &&
+            message->n_values == count);
     const column_statistics **by_column = ARENA_NEW(keep, const column_statistics *, columns);
     column_statistics *entries = ARENA_NEW(keep, column_statistics, count);
     bound_source bounds = { message->bounds,
                             message->n_bounds,
-                            { arena_copy(keep, message->texts.data, message->texts.len), message->texts.len } };
+                            { arena_copy(keep, message->texts.data, message->texts.len),
+                              message->texts.len } };
     REQUIRE_MEMORY(by_column && entries && bounds.texts.data);
     for (size_t i = 0; i < count; i++) {
         const uint32_t flags = message->flags[i];
@@ -151,7 +154,8 @@ static orcplan_status read_statistics(const Stored__Statistics *message, arena *
 /* Reads a distance and a length that follow `*end` and stay within `limit`. */
 static bool take_extent(const int64_t *numbers, int64_t *end, int64_t limit, int64_t *offset, int64_t *length)
 {
-    if (numbers[0] < 0 || numbers[0] > limit - *end || numbers[1] < 0 || numbers[1] > limit - *end - numbers[0])
+    if (numbers[0] < 0 || numbers[0] > limit - *end || numbers[1] < 0 ||
+        numbers[1] > limit - *end - numbers[0])
         return false;
     *offset = *end + numbers[0];
     *length = numbers[1];
@@ -186,7 +190,8 @@ static orcplan_status read_tail(const blob_reader *reader, const Stored__Tail *m
     const schema *tree = reader->schemas.items[message->schema_id];
     REQUIRE(message->n_stripes % 2 == 0 && message->codec < CODEC_COUNT && message->calendar <= 2 &&
             message->types_with_statistics <= tree->type_count &&
-            is_within(message->bookkeeping_bytes, MAX_WEIGHT) && message->n_leaf_bytes == tree->column_count &&
+            is_within(message->bookkeeping_bytes, MAX_WEIGHT) &&
+            message->n_leaf_bytes == tree->column_count &&
             message->n_container_values == (tree->has_nested ? tree->column_count : 0));
     tail_facts *tail = ARENA_NEW(reader->keep, tail_facts, 1);
     stripe_facts *stripes = ARENA_NEW(reader->keep, stripe_facts, message->n_stripes / 2);
@@ -198,6 +203,7 @@ static orcplan_status read_tail(const blob_reader *reader, const Stored__Tail *m
                           .writer_version = message->writer_version,
                           .codec = (uint8_t)message->codec,
                           .calendar = (uint8_t)message->calendar,
+                          .is_unstable_format = message->unstable_format,
                           .has_acid_index = message->acid_index,
                           .has_stripe_statistics = message->statistics_in_file,
                           .types_with_statistics = message->types_with_statistics,

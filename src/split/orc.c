@@ -6,7 +6,7 @@
 #include "split/overlap.h"
 #include "split/projection.h"
 
-enum { JAVA_WRITER = 0, LAST_KNOWN_WRITER = 5, FIRST_VERSION_OF_OTHER_WRITERS = 6 };
+enum { JAVA_WRITER = 0, FIRST_VERSION_OF_OTHER_WRITERS = 6 };
 
 static bool add_split(cutter *worker, split item)
 {
@@ -63,11 +63,13 @@ bool cut_orc_bucket(cutter *worker, const split_source *source)
 /* Why this release's ORC reader would reject a tail that is valid, or NULL. */
 static const char *rejection(const hive_profile *profile, const tail_facts *tail)
 {
+    if (tail->is_unstable_format && profile->rejects_unstable_format)
+        return "this release cannot read ORC format 1.9999";
     if (tail->codec == CODEC_ZSTD && !profile->reads_zstd)
         return "this release cannot read ZSTD";
     if (tail->codec == CODEC_BROTLI && !profile->reads_brotli)
         return "this release cannot read BROTLI";
-    if (profile->checks_writer && tail->writer != JAVA_WRITER && tail->writer <= LAST_KNOWN_WRITER &&
+    if (tail->writer != JAVA_WRITER && tail->writer <= profile->last_known_writer &&
         tail->writer_version < FIRST_VERSION_OF_OTHER_WRITERS)
         return "its writer claims an illegal version";
     return NULL;

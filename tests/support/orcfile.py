@@ -195,6 +195,7 @@ def orc_tail(
     statistics=True,
     writer=None,
     writer_version=6,
+    format_version=(0, 12),
     compression="NONE",
     compression_block_size=262144,
     compression_level=6,
@@ -224,7 +225,7 @@ def orc_tail(
     postscript = (
         _unsigned(1, len(footer)) + _unsigned(2, CODECS.index(compression)) + _unsigned(3, compression_block_size)
     )
-    postscript += _packed(4, [0, 12]) + _unsigned(5, len(metadata)) + _unsigned(6, writer_version)
+    postscript += _packed(4, format_version) + _unsigned(5, len(metadata)) + _unsigned(6, writer_version)
     postscript += _bytes(8000, MAGIC)
     return end, metadata + footer + postscript + bytes([len(postscript)])
 
@@ -240,6 +241,7 @@ def write_orc(path, schema, stripes, *, length=None, **options):
     statistics      False writes no statistics at all
     writer          the Footer's writer code; None, the default, is Java
     writer_version  6 unless given; None leaves it out
+    format_version  (0, 12) unless given; () leaves it out
     compression     "NONE" or "ZLIB", with `compression_block_size` and `compression_level`. A ZLIB
                     tail's size depends on the zlib build: give `length` if the file's must not.
                     Any other of CODECS is named in the file, whose chunks are then all stored,
