@@ -59,7 +59,9 @@ class Batch:
         digests = {}
         failures_before = self.failures
         chosen = seeds(family, self.options)
-        if not chosen:
+        if family.skipped:
+            print(f"Hive {self.profile} {family.name}: SKIPPED, as {family.skipped}")
+        if family.skipped or not chosen:
             return
         for seed in chosen:
             directory = Path(tempfile.mkdtemp(prefix="orcplan-case-")).resolve()

@@ -21,6 +21,7 @@ class Family:
         self.count = self.module.COUNT
         self.recorded_count = getattr(self.module, "RECORDED", 0)
         self.required_branches = getattr(self.module, "BRANCHES", ())
+        self.skipped = getattr(self.module, "SKIPPED", None)
         self.recording = HERE / "recorded" / f"{name}.txt"
 
     def case(self, seed, workspace):
