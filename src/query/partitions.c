@@ -4,19 +4,14 @@
 
 #define DEFAULT_PARTITION "__HIVE_DEFAULT_PARTITION__"
 
-/* In rising order, so that AND takes the least and OR the greatest. Hive keeps a partition for NULL too. */
-typedef enum { TRUTH_FALSE, TRUTH_NULL, TRUTH_TRUE } truth;
+/* The compiler takes the default partition's value as NULL. To the metastore it is a string like any other. */
+typedef enum { DEFAULT_IS_NULL, DEFAULT_IS_TEXT } default_reading;
 
+/* One partition's values. */
 typedef struct {
-    truth value;
-    bool prunes;          /* false if other columns leave the partition no say */
-    bool suits_metastore; /* the metastore can run it on its own strings */
-} reading;
-
-typedef struct {
+    partition_judge *judge;
     evaluator values;
-    const expression *unevaluated;
-    bool out_of_memory;
+    bool has_default, records, out_of_memory;
 } partition_reader;
 
 static char *unescape(span text, arena *memory)
@@ -36,64 +31,48 @@ static char *unescape(span text, arena *memory)
     return plain;
 }
 
-void partition_next_part(span *name, arena *memory, const char **key, const char **text)
+bool partition_has_column(span name, const char *column)
 {
-    span part, before, after;
-    span_cut(*name, "/", &part, name);
+    for (span level; span_next_item(&name, "/", &level);)
+        if (span_take_nocase(&level, column) && span_starts_with(level, "="))
+            return true;
+    return false;
+}
+
+static bool load_value(partition_reader *reader, span part, default_reading defaults, named_value *column)
+{
+    span before, after;
     span_cut(part, "=", &before, &after);
-    char *lower = unescape(before, memory);
-    for (char *c = lower; c && *c; c++)
+    char *key = unescape(before, reader->values.memory);
+    const char *text = unescape(after, reader->values.memory);
+    if (!key || !text)
+        return false;
+    for (char *c = key; *c; c++)
         *c = ascii_lower(*c);
-    *key = lower;
-    *text = unescape(after, memory);
+    const schema_type *declared = definition_find(reader->judge->declared, key);
+    const type_kind type = declared ? declared->kind : TYPE_STRING;
+    const bool is_default = strcmp(text, DEFAULT_PARTITION) == 0;
+    reader->has_default |= is_default;
+    *column = (named_value){ key, type == TYPE_BOOLEAN ? sql_boolean(span_is_nocase(after, "true")) : sql_string(span_of(text)) };
+    column->value.is_null = is_default && (defaults == DEFAULT_IS_NULL || class_of(type) != CLASS_TEXT);
+    if (type == TYPE_CHAR)
+        column->value.text = text_without_padding(column->value.text);
+    return value_cast(&column->value, type, reader->values.memory) != OUT_OF_MEMORY;
 }
 
-static type_kind partition_type(const query *scan, const char *key)
+static bool load_values(partition_reader *reader, span name, default_reading defaults)
 {
-    const schema *columns = scan->table.partition_columns;
-    for (uint32_t i = 0; columns && i < columns->column_count; i++)
-        if (strcmp(schema_column_name(columns, i), key) == 0)
-            return columns->types[columns->columns[i]].kind;
-    return TYPE_STRING;
-}
-
-static bool convert(sql_value *value, type_kind type, arena *memory)
-{
-    if (type == TYPE_BOOLEAN && !value->is_null)
-        *value = sql_boolean(span_is_nocase(value->text, "true"));
-    return value_cast(value, type, memory) != OUT_OF_MEMORY;
-}
-
-/* Hive's compiler takes the default partition's value as NULL. To the metastore it is a string like any
- * other. */
-typedef enum { DEFAULT_IS_NULL, DEFAULT_IS_TEXT, DEFAULT_IS_METASTORE_TEXT } default_reading;
-
-static bool load_values(const query *scan, span name, default_reading defaults, evaluator *values,
-                        bool *has_default)
-{
-    size_t most = 1;
+    size_t count = 0, most = 1;
     for (size_t i = 0; i < name.size; i++)
         most += name.data[i] == '/';
-    named_value *columns = ARENA_NEW(values->memory, named_value, most);
-    values->columns = columns;
-    for (values->column_count = 0; columns && name.size > 0;) {
-        named_value *column = &columns[values->column_count++];
-        const char *text;
-        partition_next_part(&name, values->memory, &column->name, &text);
-        if (!column->name || !text)
-            return false;
-        const type_kind type = partition_type(scan, column->name);
-        const bool is_default = strcmp(text, DEFAULT_PARTITION) == 0;
-        column->value = sql_string(span_of(text));
-        column->value.is_null = is_default && defaults == DEFAULT_IS_NULL;
-        *has_default |= is_default;
-        /* As text, an underscore sorts after every date. */
-        if (is_default && type == TYPE_DATE && defaults == DEFAULT_IS_METASTORE_TEXT)
-            column->value =
-                (sql_value){ .type = TYPE_DATE, .time.seconds = (int64_t)INT32_MAX * SECONDS_A_DAY };
-        if (!convert(&column->value, type, values->memory))
+    named_value *columns = ARENA_NEW(reader->values.memory, named_value, most);
+    for (span part; columns && name.size > 0; count++) {
+        span_cut(name, "/", &part, &name);
+        if (!load_value(reader, part, defaults, &columns[count]))
             return false;
     }
+    reader->values.columns = columns;
+    reader->values.column_count = count;
     return columns != NULL;
 }
 
@@ -102,109 +81,159 @@ static bool is_known(void *values, const char *name)
     return evaluator_column(values, name) != NULL;
 }
 
-/* A bare column against constants of its own kind. */
-static bool suits_metastore(const evaluator *values, const expression *term, bool negated)
+static truth truth_of(bool holds, const term *test)
 {
-    const bool takes_more = values->rules->metastore_takes_more;
-    const bool is_list = term->kind == EXPRESSION_IN || term->kind == EXPRESSION_BETWEEN;
-    if (term->kind != EXPRESSION_COMPARE && !(is_list && (!negated || takes_more)) &&
-        !(term->kind == EXPRESSION_LIKE && takes_more && !negated))
-        return false;
-    const size_t subject = term->kind == EXPRESSION_COMPARE && term->operands[1]->kind == EXPRESSION_COLUMN;
-    if (term->operands[subject]->kind != EXPRESSION_COLUMN)
-        return false;
-    const value_class class = class_of(evaluator_column(values, term->operands[subject]->name)->type);
-    if (term->kind == EXPRESSION_LIKE && class != CLASS_TEXT)
-        return false;
-    for (size_t i = 0; i < term->operand_count; i++) {
-        sql_value constant;
-        if (i != subject && (term->operands[i]->traits & USES_COLUMN ||
-                             evaluate(values, term->operands[i], &constant) != COMPUTED ||
-                             (class != CLASS_DATE && class_of(constant.type) != class)))
-            return false;
-    }
-    return class == CLASS_TEXT || class == CLASS_INTEGER || (class == CLASS_DATE && takes_more);
+    return holds != test->negated ? TRUTH_TRUE : TRUTH_FALSE;
 }
 
-static reading read_term(partition_reader *reader, const expression *term, bool negated)
+static truth read_other(partition_reader *reader, const term *test)
 {
-    const reading no_say = { TRUTH_TRUE, false, true };
+    const expression *tree = test->source;
+    const bool holds_null = test->obstacle == OBSTACLE_NULL; /* which Hive mistakes for another column */
     sql_value result;
-    if (term->traits & USES_RANDOM || !expression_each_column(term, is_known, &reader->values))
-        return no_say;
-    const computation outcome = evaluate(&reader->values, term, &result);
+    if (holds_null || tree->traits & USES_RANDOM || !expression_each_column(tree, is_known, &reader->values))
+        return TRUTH_UNDECIDED;
+    const computation outcome = evaluate(&reader->values, tree, &result);
     reader->out_of_memory |= outcome == OUT_OF_MEMORY;
-    if (outcome != COMPUTED || (!result.is_null && result.type != TYPE_BOOLEAN)) {
-        if (!reader->unevaluated && !expression_each_column(term, is_known, &(evaluator){ 0 }))
-            reader->unevaluated = term;
-        return no_say;
-    }
-    const bool is_constant = !(term->traits & USES_COLUMN);
-    return (reading){ result.is_null              ? TRUTH_NULL
-                      : result.integer != negated ? TRUTH_TRUE
-                                                  : TRUTH_FALSE,
-                      true, is_constant || suits_metastore(&reader->values, term, negated) };
+    if (outcome == COMPUTED && (result.is_null || result.type == TYPE_BOOLEAN))
+        return result.is_null ? TRUTH_NULL : truth_of(result.integer, test);
+    if (!reader->judge->unevaluated && !expression_each_column(tree, is_known, &(evaluator){ 0 }))
+        reader->judge->unevaluated = tree;
+    return TRUTH_UNDECIDED;
 }
 
-static reading read_filter(partition_reader *reader, const expression *tree, bool negated)
+static int compare_to_constant(const void *value, const void *constant)
 {
-    /* Without the optimizer, NOT stays where it was written. */
-    if (tree->kind == EXPRESSION_NOT && reader->values.rules->merging != MERGES_NOTHING)
-        return read_filter(reader, tree->operands[0], !negated);
-    if (tree->kind != EXPRESSION_AND && tree->kind != EXPRESSION_OR)
-        return read_term(reader, tree, negated);
-    const bool is_and = (tree->kind == EXPRESSION_AND) != negated;
-    reading all = { is_and ? TRUTH_TRUE : TRUTH_FALSE, !is_and, true };
-    for (size_t i = 0; i < tree->operand_count; i++) {
-        const reading one = read_filter(reader, tree->operands[i], negated);
-        all.value = is_and ? MIN(all.value, one.value) : MAX(all.value, one.value);
-        all.prunes = is_and ? all.prunes || one.prunes : all.prunes && one.prunes;
-        all.suits_metastore &= one.suits_metastore;
-    }
-    all.suits_metastore |= !all.prunes;
-    return all;
+    sql_value trimmed = *(const sql_value *)constant;
+    if (trimmed.type == TYPE_CHAR)
+        trimmed.text = text_without_padding(trimmed.text);
+    return value_compare(value, &trimmed);
 }
 
-bool partition_judge(const query *scan, const hive_profile *profile, span name, arena *scratch,
-                     partition_verdict *verdict)
+static truth read_leaf(const partition_reader *reader, const term *test)
 {
-    *verdict = (partition_verdict){ .is_kept = true, .has_rows = true };
-    if (!scan->filter || name.size == 0)
+    const filter_column *column = &reader->judge->filter->columns[test->column];
+    const sql_value *value = column->is_partition ? evaluator_column(&reader->values, column->name) : NULL;
+    if (!value)
+        return TRUTH_UNDECIDED;
+    if (test->kind == TERM_IS_NULL)
+        return truth_of(value->is_null, test);
+    if (value->is_null)
+        return test->holds_when & IS_NULL_SAFE ? truth_of(false, test) : TRUTH_NULL;
+    if (test->kind == TERM_IN)
+        return truth_of(bsearch(value, test->values, test->count, sizeof *value, compare_to_constant), test);
+    const int order = compare_to_constant(value, &test->values[0]);
+    if (test->kind == TERM_BETWEEN)
+        return truth_of(order >= 0 && compare_to_constant(value, &test->values[1]) <= 0, test);
+    return truth_of(test->holds_when & (order < 0 ? IS_LESS : order > 0 ? IS_GREATER : IS_EQUAL), test);
+}
+
+static truth read_term(partition_reader *reader, term *tree)
+{
+    truth value = tree->kind == TERM_TRUE || tree->kind == TERM_AND ? TRUTH_TRUE : TRUTH_FALSE;
+    if (tree->kind == TERM_OTHER)
+        value = read_other(reader, tree);
+    else if (term_is_leaf(tree))
+        value = read_leaf(reader, tree);
+    for (size_t i = 0; term_is_junction(tree) && i < tree->count; i++) {
+        const truth one = read_term(reader, tree->operands[i]);
+        value = tree->kind == TERM_AND ? MIN(value, one) : MAX(value, one);
+    }
+    if (reader->records)
+        tree->outcomes |= value;
+    return value;
+}
+
+/* Whether a term is part of what Hive sends to the metastore. */
+static bool is_sent(const partition_reader *reader, const term *tree)
+{
+    if (term_is_leaf(tree))
+        return reader->judge->filter->columns[tree->column].is_partition;
+    if (tree->kind == TERM_OTHER)
+        return tree->obstacle != OBSTACLE_NULL && !(tree->source->traits & USES_RANDOM) && expression_each_column(tree->source, is_known, (void *)&reader->values);
+    size_t sent = 0;
+    for (size_t i = 0; i < tree->count; i++)
+        sent += is_sent(reader, tree->operands[i]);
+    return tree->kind == TERM_OR ? sent == tree->count : sent > 0;
+}
+
+/* Whether the metastore can run a term on its own strings. If not, it falls back on the compiler's way. */
+static bool suits_metastore(const partition_reader *reader, const term *tree)
+{
+    const compiled_filter *filter = reader->judge->filter;
+    if (!is_sent(reader, tree))
         return true;
-    partition_reader reader = { .values = { .rules = profile->filters, .memory = scratch } };
-    bool has_default = false;
-    if (!load_values(scan, name, DEFAULT_IS_NULL, &reader.values, &has_default))
-        return false;
-    const reading compiled = read_filter(&reader, scan->filter, false);
-    verdict->is_kept = compiled.value == TRUTH_TRUE || (compiled.value == TRUTH_NULL && !has_default);
-    verdict->unevaluated = reader.unevaluated;
-    if (!has_default)
-        return !reader.out_of_memory;
+    if (tree->kind == TERM_OTHER)
+        return filter->rules->metastore_takes_like && !tree->negated && tree->source->kind == EXPRESSION_LIKE && tree->source->operands[0]->kind == EXPRESSION_COLUMN;
+    if (term_is_leaf(tree))
+        return tree->kind != TERM_IS_NULL && !tree->negated;
+    bool suits = tree->obstacle != OBSTACLE_TUPLES;
+    for (size_t i = 0; suits && i < tree->count; i++)
+        suits = suits_metastore(reader, tree->operands[i]);
+    return suits;
+}
 
-    if (!load_values(scan, name, DEFAULT_IS_TEXT, &reader.values, &has_default))
+static partition_reader open_reader(partition_judge *judge)
+{
+    arena_reset(&judge->scratch);
+    return (partition_reader){ .judge = judge, .values = { .rules = judge->filter->rules, .memory = &judge->scratch } };
+}
+
+bool partition_is_kept(partition_judge *judge, span name, bool *is_kept)
+{
+    term *root = judge->filter->root;
+    *is_kept = true;
+    if (!root)
+        return true;
+    partition_reader reader = open_reader(judge);
+    if (!load_values(&reader, name, DEFAULT_IS_NULL))
         return false;
-    verdict->has_rows = read_filter(&reader, scan->filter, false).value != TRUTH_FALSE;
-    if (!load_values(scan, name, DEFAULT_IS_METASTORE_TEXT, &reader.values, &has_default))
+    /* A value that does not convert makes a test NULL, and Hive keeps that partition to be safe. */
+    *is_kept = read_term(&reader, root) > (reader.has_default ? TRUTH_NULL : TRUTH_FALSE);
+    if (reader.has_default && !load_values(&reader, name, DEFAULT_IS_TEXT))
         return false;
-    const bool metastore_keeps = read_filter(&reader, scan->filter, false).value == TRUTH_TRUE;
-    if (compiled.suits_metastore) {
-        verdict->depends_on_metastore = metastore_keeps != verdict->is_kept;
-        verdict->is_kept = metastore_keeps;
+    if (reader.has_default && suits_metastore(&reader, root)) {
+        const bool metastore_keeps = read_term(&reader, root) > TRUTH_NULL;
+        judge->depends_on_metastore |= metastore_keeps != *is_kept;
+        *is_kept = metastore_keeps;
     }
+    reader.records = true;
+    if (*is_kept)
+        read_term(&reader, root);
     return !reader.out_of_memory;
 }
 
-bool query_keeps_partition(const query *scan, const hive_profile *profile, span name)
+/* Any column may turn out to be a partition's. */
+static void describe_unseen(const void *scan, filter_column *column)
 {
-    /* How a default partition is read depends on the whole name, so the plan decides. */
-    const bool has_default = memmem(name.data, name.size, DEFAULT_PARTITION, strlen(DEFAULT_PARTITION));
-    arena scratch = { 0 };
-    partition_reader reader = { .values = { .rules = profile->filters, .memory = &scratch } };
-    bool keeps = !scan->filter, seen_default = false;
-    for (default_reading defaults = DEFAULT_IS_NULL;
-         !keeps && defaults <= (has_default ? DEFAULT_IS_METASTORE_TEXT : DEFAULT_IS_NULL); defaults++)
-        keeps = !load_values(scan, name, defaults, &reader.values, &seen_default) ||
-                read_filter(&reader, scan->filter, false).value >= (has_default ? TRUTH_TRUE : TRUTH_NULL);
-    arena_free(&scratch);
-    return keeps;
+    const schema_type *declared = definition_find(((const query *)scan)->table.partition_columns, column->name);
+    column->type = declared ? *declared : (schema_type){ .kind = TYPE_STRING };
+    column->is_known = column->is_partition = true;
+}
+
+bool sieve_open(directory_sieve *sieve, const query *scan, const filter_rules *rules)
+{
+    sieve->judge = (partition_judge){ .filter = &sieve->filter, .declared = scan->table.partition_columns };
+    return filter_compile(scan->filter, rules, describe_unseen, scan, &sieve->filter);
+}
+
+bool sieve_passes(directory_sieve *sieve, span name)
+{
+    /* A filter that is false by itself is the plan's to report. */
+    if (!sieve->filter.root || sieve->filter.root->kind == TERM_FALSE)
+        return true;
+    for (default_reading defaults = DEFAULT_IS_NULL; defaults <= DEFAULT_IS_TEXT; defaults++) {
+        partition_reader reader = open_reader(&sieve->judge);
+        if (!load_values(&reader, name, defaults) || read_term(&reader, sieve->filter.root) > (reader.has_default ? TRUTH_NULL : TRUTH_FALSE))
+            return true;
+        if (!reader.has_default)
+            break;
+    }
+    return false;
+}
+
+void sieve_free(directory_sieve *sieve)
+{
+    filter_free(&sieve->filter);
+    arena_free(&sieve->judge.scratch);
 }

@@ -2,24 +2,37 @@
 #pragma once
 
 #include "query/evaluate.h"
+#include "query/filter.h"
 #include "query/query.h"
 
-/* Whether a directory is worth listing. `name` is a partition's, such as "dt=2024-01-31/hour=06", or its
- * first few parts. It says yes to every partition that partition_judge() keeps. Any thread may call it. */
-bool query_keeps_partition(const query *scan, const hive_profile *profile, span name);
+/* In rising order, so that AND takes the least and OR the greatest. */
+typedef enum { TRUTH_FALSE = 1, TRUTH_NULL = 2, TRUTH_UNDECIDED = 4, TRUTH_TRUE = 8 } truth;
 
+/* Judges the partitions of one scan, on one thread. */
 typedef struct {
-    bool is_kept;
-    bool has_rows;             /* false if it is kept, but Hive then finds the filter false for its values */
-    bool depends_on_metastore; /* a default partition that is kept or not by how the metastore runs the filter
-                                */
-    const expression *unevaluated; /* the first term on its columns that orcplan could not work out */
-} partition_verdict;
+    compiled_filter *filter;
+    const schema *declared; /* the partition columns, or NULL if all are strings */
+    /* What it has met so far. */
+    const expression *unevaluated; /* the first term on partition columns that orcplan could not work out */
+    bool depends_on_metastore;     /* a default partition's fate depends on where the filter runs */
+    arena scratch;
+} partition_judge;
 
-/* Of a whole partition's name. False when memory runs out. */
-bool partition_judge(const query *scan, const hive_profile *profile, span name, arena *scratch,
-                     partition_verdict *verdict);
+/* Sets `*is_kept` for a partition's whole name, such as "dt=2024-01-31/hour=06". If it is kept, each term's
+ * `outcomes` gains what the term is for it. False when memory runs out. */
+bool partition_is_kept(partition_judge *judge, span name, bool *is_kept);
 
-/* Removes the first "key=value" of a name. Both come unescaped, the key in lower case; NULL if memory runs
- * out. */
-void partition_next_part(span *name, arena *memory, const char **key, const char **text);
+/* Decides which directories are worth listing, before anything is known of the table. */
+typedef struct {
+    compiled_filter filter;
+    partition_judge judge;
+} directory_sieve;
+
+/* `*sieve` must stay where it is until sieve_free(), which is due after a failure too. */
+bool sieve_open(directory_sieve *sieve, const query *scan, const filter_rules *rules);
+/* `name` may be the first few parts of a name. Passes all that partition_is_kept() keeps. */
+bool sieve_passes(directory_sieve *sieve, span name);
+void sieve_free(directory_sieve *sieve);
+
+/* Whether a partition's name has that column, given in lower case. */
+bool partition_has_column(span name, const char *column);

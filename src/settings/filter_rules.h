@@ -3,13 +3,41 @@
 
 #include <stdbool.h>
 
-typedef enum { LITERALS_AS_WRITTEN, LITERALS_COLUMN_TYPE, LITERALS_COMMON_TYPE } literal_rule;
-typedef enum { MERGES_NOTHING, MERGES_TERMS, MERGES_RANGES } merging_rule;
+/* How a constant gets the type of the column that it is compared with. */
+typedef enum {
+    NARROWS_NUMBERS, /* by parsing its text; nothing else is ever converted or worked out */
+    NARROWS_AND_CASTS, /* and if that fails, the lesser type is cast to the greater */
+    NARROWS_EXACTLY, /* also 5.0 to an integer, in IN lists too, and a string to a varchar */
+} narrowing_rule;
+
+/* What the optimizer makes of several terms on one column. */
+typedef enum {
+    MERGES_NOTHING,
+    MERGES_EQUALITIES, /* sees that x = 1 AND x = 2 is false */
+    MERGES_BOUNDS,     /* and x > 2 AND x < 1 */
+    MERGES_RANGES,     /* reduces them all to one set of ranges, at any depth */
+} merging_rule;
+
+/* How a filter's column is found in a file. */
+typedef enum { FINDS_BY_POSITION, FINDS_THROUGH_TABLE, FINDS_BY_FILE_NAME } lookup_rule;
 
 typedef struct {
-    literal_rule literals;
+    /* The compiler */
+    narrowing_rule narrowing;
     merging_rule merging;
-    bool metastore_takes_more;
+    bool narrows_to_decimal;
+    bool casts_lists;            /* IN and BETWEEN get casts, as comparisons do */
+    bool drops_null_safety;      /* <=> becomes = */
+    bool cuts_timestamps;        /* a TIMESTAMP literal loses what is below a millisecond */
+    bool checks_types;           /* refuses a bigint or a decimal against a string */
+    bool metastore_takes_like;
+
+    /* Stripes */
+    lookup_rule lookup;
+    bool limits_combinations;    /* gives up on an OR of ANDs that multiplies out past 256 */
+    bool knows_nulls;            /* reads hasNull, booleans, timestamps and the writer's version */
+    bool doubts_empty_statistics; /* no values and no nulls means that none were kept */
+    bool reads_ranges;           /* counts values first; reads cut bounds, nanoseconds and the calendar */
 } filter_rules;
 
 extern const filter_rules filter_rules_0_13, filter_rules_2_3, filter_rules_3_1, filter_rules_4_1;

@@ -1,0 +1,310 @@
+/* From an expression as written to terms. */
+#include "base/util.h"
+#include "query/evaluate.h"
+#include "query/literals.h"
+#include "query/terms.h"
+
+/* From this many items on, the optimizer leaves an IN list as it is. */
+enum { LONG_LIST = 16 };
+
+static term *compile(compiled_filter *filter, const expression *tree, bool negated);
+
+static bool is_call(const expression *tree, const char *names)
+{
+    return tree->kind == EXPRESSION_CALL && token_is_one_of((token){ TOKEN_WORD, span_of(tree->name) }, names);
+}
+
+static bool rewrites_freely(const compiled_filter *filter)
+{
+    return filter->rules->merging == MERGES_RANGES;
+}
+
+static bool folds_constants(const compiled_filter *filter)
+{
+    return filter->rules->narrowing != NARROWS_NUMBERS;
+}
+
+/* NO_NAME unless it is a column, perhaps cast to the type that it has. */
+static uint32_t bare_column(const compiled_filter *filter, const expression *tree)
+{
+    const expression *inner = tree->kind == EXPRESSION_CAST && folds_constants(filter) ? tree->operands[0] : tree;
+    const uint32_t id = inner->kind == EXPRESSION_COLUMN ? names_find(&filter->names, span_of(inner->name)) : NO_NAME;
+    if (id == NO_NAME || inner == tree)
+        return id;
+    const schema_type *has = &filter->columns[id].type, *gets = &tree->cast_to;
+    const bool is_same = has->kind == gets->kind && has->length == gets->length && has->precision == gets->precision && has->scale == gets->scale;
+    return is_same && filter->columns[id].is_known ? id : NO_NAME;
+}
+
+static bool constant_value(compiled_filter *filter, const expression *tree, sql_value *value)
+{
+    if (tree->traits & (USES_COLUMN | USES_RANDOM) || (tree->kind != EXPRESSION_CONSTANT && !folds_constants(filter)))
+        return false;
+    const computation outcome = evaluate(&(evaluator){ .rules = filter->rules, .memory = &filter->memory }, tree, value);
+    filter->out_of_memory |= outcome == OUT_OF_MEMORY;
+    if (outcome != COMPUTED) {
+        filter_doubt(filter, tree);
+        return false;
+    }
+    if (value->is_null)
+        return true;
+    if (value->type == TYPE_TIMESTAMP && filter->rules->cuts_timestamps)
+        value->time.nanos -= value->time.nanos % 1000000;
+    /* There were no decimal literals without a suffix yet. */
+    if (value->type == TYPE_DECIMAL && !folds_constants(filter) && ascii_lower(tree->source.data[tree->source.size - 1]) != 'd')
+        value_cast(value, TYPE_DOUBLE, NULL);
+    return true;
+}
+
+static term *other(compiled_filter *filter, const expression *tree, bool negated, obstacle_kind obstacle)
+{
+    return term_new(filter, (term){ .kind = TERM_OTHER, .negated = negated, .source = tree, .obstacle = obstacle });
+}
+
+/* A test that is NULL for every row. */
+static term *always_null(compiled_filter *filter, const expression *tree, bool negated)
+{
+    return rewrites_freely(filter) ? term_constant(filter, false) : other(filter, tree, negated, OBSTACLE_NULL);
+}
+
+/* A column whose type nothing tells is taken to have that of its first constant. */
+static filter_column *column_against(compiled_filter *filter, uint32_t id, const sql_value *constant)
+{
+    filter_column *column = &filter->columns[id];
+    if (!column->is_known && column->type.kind == TYPE_STRUCT && !constant->is_null)
+        column->type.kind = class_of(constant->type) == CLASS_INTEGER ? TYPE_BIGINT : constant->type;
+    return column;
+}
+
+static bool has_statistics(const compiled_filter *filter, const filter_column *column)
+{
+    const value_class class = class_of(column->type.kind);
+    return class != CLASS_OTHER && (filter->rules->knows_nulls || (class != CLASS_BOOLEAN && class != CLASS_TIMESTAMP));
+}
+
+static unsigned mirrored(unsigned holds_when)
+{
+    const unsigned sides = holds_when & (IS_LESS | IS_GREATER);
+    return sides == IS_LESS || sides == IS_GREATER ? holds_when ^ (IS_LESS | IS_GREATER) : holds_when;
+}
+
+static term *compared(compiled_filter *filter, term model, const sql_value *constant)
+{
+    if (filter->rules->drops_null_safety)
+        model.holds_when &= ~(unsigned)IS_NULL_SAFE;
+    if (model.holds_when & IS_NULL_SAFE) {
+        model.stays_apart = true;
+        if (model.negated && rewrites_freely(filter))
+            return other(filter, model.source, true, OBSTACLE_FORM);
+    } else if (model.negated) {
+        model.holds_when ^= IS_LESS | IS_EQUAL | IS_GREATER;
+        model.negated = false;
+    }
+    if (constant->type == TYPE_BOOLEAN && rewrites_freely(filter)) {
+        const bool holds_for_true = model.holds_when & (constant->integer ? IS_EQUAL : IS_GREATER);
+        const bool holds_for_false = model.holds_when & (constant->integer ? IS_LESS : IS_EQUAL);
+        model.is_bare = holds_for_true && !holds_for_false && !model.stays_apart;
+        if (holds_for_true != holds_for_false && !model.stays_apart) {
+            model.holds_when = holds_for_true ? IS_EQUAL : IS_LESS | IS_GREATER;
+            const sql_value truth = sql_boolean(true);
+            return term_leaf(filter, model, &truth, 1);
+        }
+    }
+    return term_leaf(filter, model, constant, 1);
+}
+
+static term *unfit(compiled_filter *filter, const expression *tree, bool negated, fit outcome, uint32_t column)
+{
+    if (outcome == BREAKS_READER)
+        return term_new(filter, (term){ .kind = TERM_IN, .column = column, .source = tree, .throws_on_miss = true });
+    return other(filter, tree, negated, outcome == CASTS_COLUMN ? OBSTACLE_CAST : OBSTACLE_TYPE);
+}
+
+static term *compile_comparison(compiled_filter *filter, const expression *tree, bool negated)
+{
+    const size_t side = tree->operands[0]->traits & USES_COLUMN ? 0 : 1;
+    const expression *subject = tree->operands[side];
+    const uint32_t id = bare_column(filter, subject);
+    const unsigned holds_when = side ? mirrored(tree->holds_when) : tree->holds_when;
+    sql_value constant;
+    if (!constant_value(filter, tree->operands[!side], &constant))
+        return other(filter, tree, negated, OBSTACLE_FORM);
+    if (id == NO_NAME) {
+        if (rewrites_freely(filter) && constant.type == TYPE_BOOLEAN && !constant.is_null && (holds_when == IS_EQUAL || holds_when == (IS_LESS | IS_GREATER)))
+            return compile(filter, subject, negated != (constant.integer != (holds_when == IS_EQUAL)));
+        if (rewrites_freely(filter) && is_call(subject, "case if coalesce"))
+            filter_doubt(filter, tree);
+        return other(filter, tree, negated, OBSTACLE_FORM);
+    }
+    const filter_column *column = column_against(filter, id, &constant);
+    if (filter->rules->checks_types && !filter->refused && column->is_known && !constant.is_null && comparison_is_unsafe(column->type.kind, constant.type))
+        filter->refused = tree;
+    const fit outcome = fit_compared(filter, column, holds_when, &constant);
+    if (outcome == NEVER_EQUALS)
+        return term_constant(filter, negated);
+    if (outcome == FITS_AS_NULL)
+        return holds_when & IS_NULL_SAFE ? other(filter, tree, negated, OBSTACLE_NULL) : always_null(filter, tree, negated);
+    if (!has_statistics(filter, column))
+        return other(filter, tree, negated, OBSTACLE_TYPE);
+    if (outcome != FITS)
+        return unfit(filter, tree, negated, outcome, id);
+    return compared(filter, (term){ .kind = TERM_COMPARE, .negated = negated, .holds_when = holds_when, .column = id, .source = tree }, &constant);
+}
+
+/* (a, b) IN ((1, 2), (3, 4)), which prunes partitions but not stripes. */
+static term *compile_tuples(compiled_filter *filter, const expression *tree, bool negated)
+{
+    const expression *subject = tree->operands[0];
+    for (size_t row = 1; row < tree->operand_count; row++)
+        if (!is_call(tree->operands[row], "struct") || tree->operands[row]->operand_count != subject->operand_count)
+            return other(filter, tree, negated, OBSTACLE_FORM);
+    term_list rows = { 0 };
+    for (size_t row = 1; row < tree->operand_count; row++) {
+        term_list fields = { 0 };
+        for (size_t i = 0; i < subject->operand_count; i++) {
+            const expression **pair = filter_alloc(filter, 2, sizeof *pair);
+            expression *equality = filter_alloc(filter, 1, sizeof *equality);
+            if (!pair || !equality)
+                break;
+            pair[0] = subject->operands[i];
+            pair[1] = tree->operands[row]->operands[i];
+            *equality = (expression){ .kind = EXPRESSION_COMPARE, .source = tree->source, .operands = pair, .operand_count = 2, .traits = pair[0]->traits | pair[1]->traits, .holds_when = IS_EQUAL };
+            term_list_add(filter, &fields, compile(filter, equality, negated));
+        }
+        term_list_add(filter, &rows, term_join(filter, negated ? TERM_OR : TERM_AND, &fields, tree));
+    }
+    term *all = term_join(filter, negated ? TERM_AND : TERM_OR, &rows, tree);
+    if (term_is_junction(all) && !(rewrites_freely(filter) && tree->operand_count <= LONG_LIST))
+        all->obstacle = OBSTACLE_TUPLES;
+    return all;
+}
+
+static term *finish_in(compiled_filter *filter, term model, const sql_value *values, size_t count, bool has_null)
+{
+    model.stays_apart = model.source->operand_count > LONG_LIST;
+    if (rewrites_freely(filter) && !model.stays_apart) {
+        if (count == 0 || (has_null && model.negated))
+            return term_constant(filter, model.negated && !has_null);
+        model.throws_on_miss = false;
+    }
+    if (count > 1 || model.throws_on_miss || !filter->rules->casts_lists)
+        return term_leaf(filter, model, values, count);
+    model.kind = TERM_COMPARE;
+    model.holds_when = IS_EQUAL;
+    return count ? compared(filter, model, values) : term_constant(filter, model.negated);
+}
+
+static term *compile_list(compiled_filter *filter, const expression *tree, bool negated)
+{
+    const bool is_in = tree->kind == EXPRESSION_IN;
+    if (is_in && is_call(tree->operands[0], "struct"))
+        return compile_tuples(filter, tree, negated);
+    const size_t given = tree->operand_count - 1;
+    const uint32_t id = bare_column(filter, tree->operands[0]);
+    sql_value *values = filter_alloc(filter, given, sizeof *values);
+    for (size_t i = 0; i < given; i++)
+        if (!values || id == NO_NAME || !constant_value(filter, tree->operands[i + 1], &values[i]))
+            return other(filter, tree, negated, OBSTACLE_FORM);
+    const filter_column *column = column_against(filter, id, values);
+    if (!has_statistics(filter, column))
+        return other(filter, tree, negated, OBSTACLE_TYPE);
+
+    term model = { .kind = is_in ? TERM_IN : TERM_BETWEEN, .negated = negated, .column = id, .source = tree };
+    const type_kind common = list_type(column, is_in, values);
+    const bool skips_nulls = rewrites_freely(filter) && given < LONG_LIST;
+    size_t count = 0;
+    for (size_t i = 0; i < given; i++) {
+        const fit outcome = fit_listed(filter, column, is_in, common, &values[i]);
+        if (outcome == FITS_AS_NULL && (!is_in || (column->is_partition && !skips_nulls)))
+            return is_in || negated ? other(filter, tree, negated, OBSTACLE_NULL) : always_null(filter, tree, negated);
+        if (outcome != FITS && outcome != FITS_AS_NULL && outcome != NEVER_EQUALS)
+            return unfit(filter, tree, negated, outcome, id);
+        /* The stripe test goes through the list in order, and throws when it comes to a NULL. */
+        model.throws_on_miss |= outcome == FITS_AS_NULL;
+        if (outcome == FITS && (skips_nulls || !model.throws_on_miss))
+            values[count++] = values[i];
+    }
+    return is_in ? finish_in(filter, model, values, count, model.throws_on_miss) : term_leaf(filter, model, values, count);
+}
+
+static term *compile_column_test(compiled_filter *filter, const expression *tree, bool negated)
+{
+    const bool is_bare = tree->kind == EXPRESSION_COLUMN;
+    const uint32_t id = bare_column(filter, is_bare ? tree : tree->operands[0]);
+    if (id == NO_NAME)
+        return other(filter, tree, negated, OBSTACLE_FORM);
+    const sql_value truth = sql_boolean(true);
+    const filter_column *column = is_bare ? column_against(filter, id, &truth) : &filter->columns[id];
+    if ((is_bare && column->type.kind != TYPE_BOOLEAN) || (column->is_known && !has_statistics(filter, column)))
+        return other(filter, tree, negated, OBSTACLE_TYPE);
+    if (!is_bare)
+        return term_new(filter, (term){ .kind = TERM_IS_NULL, .negated = negated, .column = id, .source = tree });
+    const term model = { .kind = TERM_COMPARE, .holds_when = negated ? IS_LESS | IS_GREATER : IS_EQUAL, .column = id, .source = tree, .is_bare = !negated };
+    return term_leaf(filter, model, &truth, 1);
+}
+
+static term *compile_junction(compiled_filter *filter, const expression *tree, bool negated)
+{
+    term_list operands = { 0 };
+    for (size_t i = 0; i < tree->operand_count; i++)
+        term_list_add(filter, &operands, compile(filter, tree->operands[i], negated));
+    return term_join(filter, (tree->kind == EXPRESSION_AND) != negated ? TERM_AND : TERM_OR, &operands, tree);
+}
+
+static term *compile_negation(compiled_filter *filter, const expression *tree, bool negated)
+{
+    const expression *operand = tree->operands[0];
+    term *result = compile(filter, operand, !negated);
+    /* The oldest stripe test overlooks the NOT in "x NOT BETWEEN", and so prunes the wrong stripes. */
+    const bool is_infix = operand->source.data == tree->source.data;
+    if (is_infix && result->kind == TERM_BETWEEN && !folds_constants(filter) && !filter->columns[result->column].is_partition)
+        result->negated = negated;
+    return result;
+}
+
+static term *compile(compiled_filter *filter, const expression *tree, bool negated)
+{
+    sql_value constant;
+    if (tree->kind == EXPRESSION_AND || tree->kind == EXPRESSION_OR)
+        return compile_junction(filter, tree, negated);
+    if (tree->kind == EXPRESSION_NOT)
+        return compile_negation(filter, tree, negated);
+    if (folds_constants(filter) && constant_value(filter, tree, &constant) && (constant.is_null || constant.type == TYPE_BOOLEAN))
+        return constant.is_null ? always_null(filter, tree, negated) : term_constant(filter, constant.integer != negated);
+    if (tree->kind == EXPRESSION_COMPARE)
+        return compile_comparison(filter, tree, negated);
+    if (tree->kind == EXPRESSION_IN || tree->kind == EXPRESSION_BETWEEN)
+        return compile_list(filter, tree, negated);
+    if (tree->kind == EXPRESSION_COLUMN || tree->kind == EXPRESSION_IS_NULL)
+        return compile_column_test(filter, tree, negated);
+    if (rewrites_freely(filter) && !negated && is_call(tree, "istrue isfalse"))
+        return compile(filter, tree->operands[0], is_call(tree, "isfalse"));
+    if (folds_constants(filter) && is_call(tree, rewrites_freely(filter) ? "case if coalesce" : "case"))
+        filter_doubt(filter, tree);
+    return other(filter, tree, negated, OBSTACLE_FORM);
+}
+
+static bool add_name(void *names, const char *name)
+{
+    return names_add(names, span_of(name)) != NO_NAME;
+}
+
+bool filter_compile(const expression *condition, const filter_rules *rules, column_describer describe,
+                    const void *context, compiled_filter *out)
+{
+    *out = (compiled_filter){ .rules = rules };
+    if (!condition)
+        return true;
+    if (!expression_each_column(condition, add_name, &out->names))
+        return false;
+    out->columns = filter_alloc(out, names_count(&out->names), sizeof *out->columns);
+    if (!out->columns)
+        return false;
+    for (uint32_t id = 0; id < names_count(&out->names); id++) {
+        out->columns[id] = (filter_column){ .name = names_text(&out->names, id), .type.kind = TYPE_STRUCT };
+        describe(context, &out->columns[id]);
+    }
+    out->root = compile(out, condition, false);
+    out->is_random = condition->traits & USES_RANDOM;
+    return !out->out_of_memory;
+}

@@ -1,0 +1,92 @@
+/* A filter as Hive's compiler leaves it: NOT only on single tests, constants in their columns' types, and
+ * whatever the optimizer merges, merged. Partitions and stripes are both judged by this form. */
+#pragma once
+
+#include "base/names.h"
+#include "query/expression.h"
+#include "settings/filter_rules.h"
+
+typedef enum {
+    TERM_TRUE,
+    TERM_FALSE,
+    TERM_AND,
+    TERM_OR,
+    TERM_COMPARE, /* these four test one bare column against constants */
+    TERM_IN,
+    TERM_BETWEEN,
+    TERM_IS_NULL,
+    TERM_OTHER, /* any other test: `source` says what */
+} term_kind;
+
+/* Why stripe statistics say nothing about a term. */
+typedef enum {
+    OBSTACLE_NONE,
+    OBSTACLE_FORM,         /* not a bare column against constants */
+    OBSTACLE_CAST,         /* Hive casts the column */
+    OBSTACLE_TYPE,         /* the column's or a constant's type is not handled */
+    OBSTACLE_NULL,         /* a constant is NULL */
+    OBSTACLE_TUPLES,       /* an OR that becomes (a, b) IN (...) */
+    OBSTACLE_COMBINATIONS, /* an OR of too many ANDs */
+    OBSTACLE_ALONE,        /* a boolean column that is the whole filter */
+    OBSTACLE_RANDOM,       /* the filter is not deterministic */
+} obstacle_kind;
+
+typedef struct term term;
+struct term {
+    term_kind kind;
+    bool negated;        /* never of a comparison, unless it is null-safe */
+    unsigned holds_when; /* of a comparison */
+    uint32_t column;
+    const sql_value *values; /* those of IN in rising order */
+    term **operands;
+    size_t count; /* of either */
+    const expression *source;
+    obstacle_kind obstacle;
+    bool is_bare;        /* a boolean column that stands for column = true */
+    bool stays_apart;    /* the optimizer does not merge it */
+    bool throws_on_miss; /* Hive's stripe test throws unless one of `values` decides it */
+    unsigned outcomes;   /* a set of `truth`: what it was for the partitions kept so far */
+};
+
+typedef struct {
+    const char *name;
+    schema_type type;
+    bool is_known; /* false if nothing tells its type */
+    bool is_partition;
+} filter_column;
+
+/* Fills in all but the name. */
+typedef void (*column_describer)(const void *context, filter_column *column);
+
+/* A zeroed filter has no root, and keeps everything. */
+typedef struct {
+    term *root;
+    const filter_rules *rules;
+    name_set names;
+    filter_column *columns; /* by id in `names` */
+    /* The first of each kind, or NULL. */
+    const expression *uncertain; /* Hive may work it out or rewrite it, where orcplan cannot */
+    const expression *refused;   /* it fails Hive's strict type checks */
+    bool is_random;
+    bool out_of_memory;
+    term placeholder; /* stands in for new terms once memory has run out */
+    arena memory;
+} compiled_filter;
+
+/* `*out` must stay where it is until filter_free(), which is due after a failure too. False when memory runs
+ * out. */
+bool filter_compile(const expression *condition, const filter_rules *rules, column_describer describe,
+                    const void *context, compiled_filter *out);
+/* Applies the optimizer's rewrites, and marks what stripes cannot be tested by. */
+bool filter_optimize(compiled_filter *filter);
+void filter_free(compiled_filter *filter);
+
+static inline bool term_is_junction(const term *tree)
+{
+    return tree->kind == TERM_AND || tree->kind == TERM_OR;
+}
+
+static inline bool term_is_leaf(const term *tree)
+{
+    return tree->kind >= TERM_COMPARE && tree->kind <= TERM_IS_NULL;
+}

@@ -1,0 +1,32 @@
+/* The values of one column for which some terms hold. Failures set the filter's `out_of_memory`. */
+#pragma once
+
+#include "query/terms.h"
+
+/* A place between values: just below or just above `value`, or with none, below or above them all. */
+typedef struct {
+    const sql_value *value;
+    bool is_above;
+} cut_point;
+
+typedef struct {
+    cut_point from, to;
+} value_range;
+
+/* A zeroed set is empty. */
+typedef struct {
+    ARRAY(value_range) ranges; /* rising and apart */
+    bool has_null;
+} range_set;
+
+/* The column that a term tests, if it tests one alone and in ways that a set can stand for; else NO_NAME. */
+uint32_t ranges_column(const compiled_filter *filter, const term *tree);
+/* Of terms for which ranges_column() agrees. The caller frees `ranges`. */
+range_set ranges_of_terms(compiled_filter *filter, term_kind junction, term *const *terms, size_t count);
+/* The terms that Hive writes a set as. `model` gives the column and the source. */
+term *ranges_to_term(compiled_filter *filter, const range_set *set, term model);
+
+static inline bool ranges_are_empty(const range_set *set)
+{
+    return set->ranges.count == 0 && !set->has_null;
+}
