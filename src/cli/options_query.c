@@ -1,8 +1,13 @@
 #include "cli/options_query.h"
 
+#include "base/lines.h"
+#include "query/lexer.h"
+
 static orcplan_status pick_columns(void *field, const char *value, orcplan_error *error)
 {
-    return query_pick_columns(field, value, error);
+    query_options *options = field;
+    options->has_columns = true;
+    return query_pick_columns(&options->query, value, error);
 }
 
 static orcplan_status choose_format(void *field, const char *value, orcplan_error *error)
@@ -15,15 +20,63 @@ static orcplan_status choose_format(void *field, const char *value, orcplan_erro
     return ORCPLAN_OK;
 }
 
+static orcplan_status define_variable(void *field, const char *value, orcplan_error *error)
+{
+    query *scan = field;
+    span name, text;
+    if (!span_cut(span_of(value), "=", &name, &text) || span_trim(name).size == 0)
+        return FAIL(error, ORCPLAN_EINVAL, "\"%s\" is not NAME=VALUE", value);
+    name = span_trim(name);
+    span_take(&name, "hivevar:");
+    const char *key = arena_printf(&scan->memory, "hivevar:%.*s", SPAN_ARGS(name));
+    return key ? query_define_variable(scan, span_of(key), text, error) : FAIL_NO_MEMORY(error);
+}
+
 const option_spec query_option_specs[] = {
-    { "columns", "A,B", "The columns read; all unless given, and '' for count(*).", pick_columns,
-      offsetof(query_options, query) },
+    { "columns", "A,B", "The columns read; all unless given, and '' for count(*).", pick_columns, 0 },
+    { "where", "EXPR", "A filter in Hive SQL. It prunes partitions and stripes, and its columns are read.", option_texts, offsetof(query_options, conditions) },
+    { "sql", "QUERY", "A statement that scans the table once, perhaps after set lines.", option_text, offsetof(query_options, sql) },
+    { "sql-file", "FILE", "The same, from a file.", option_text, offsetof(query_options, sql_path) },
+    { "hivevar", "NAME=VALUE", "A value for ${hivevar:NAME} and ${NAME}.", define_variable, offsetof(query_options, query) },
     { "stored-as", "FORMAT", "The files' format, as in STORED AS; told from their first bytes unless given.",
       choose_format, offsetof(query_options, query.table.format) },
+    { "table-ddl", "FILE", "The output of SHOW CREATE TABLE, for what files cannot tell.", option_text, offsetof(query_options, ddl_path) },
     { 0 },
 };
 
+static orcplan_status read_file(query *scan, const char *path, orcplan_status (*parse)(query *, span, const char *, orcplan_error *), orcplan_error *error)
+{
+    span text;
+    TRY(lines_read_all(path, SQL_MAX_BYTES, &scan->memory, &text, error));
+    return parse(scan, text, path, error);
+}
+
+orcplan_status query_options_finish(query_options *options, settings *given, orcplan_error *error)
+{
+    query *scan = &options->query;
+    if (options->sql && options->sql_path)
+        return FAIL(error, ORCPLAN_EINVAL, "give either --sql or --sql-file");
+    if ((options->sql || options->sql_path) && options->has_columns)
+        return FAIL(error, ORCPLAN_EINVAL, "a statement says which columns it reads; leave out --columns");
+    scan->find_setting = settings_find_variable;
+    scan->setting_context = given;
+    if (options->ddl_path)
+        TRY(read_file(scan, options->ddl_path, query_define_table, error));
+    if (options->sql_path)
+        TRY(read_file(scan, options->sql_path, query_read_script, error));
+    if (options->sql)
+        TRY(query_read_script(scan, span_of(options->sql), "--sql", error));
+    for (size_t i = 0; i < options->conditions.count; i++)
+        TRY(query_add_filter(scan, span_of(options->conditions.items[i]), "--where", error));
+    for (size_t i = 0; i < scan->settings.count; i++) {
+        const query_assignment *line = &scan->settings.items[i];
+        TRY(settings_set(given, span_of(line->key), span_of(line->value), line->origin, error));
+    }
+    return ORCPLAN_OK;
+}
+
 void query_options_free(query_options *options)
 {
+    ARRAY_FREE(&options->conditions);
     query_free(&options->query);
 }

@@ -60,6 +60,17 @@ moment moment_from_ms(int64_t ms, int32_t nanos_within)
                      (int32_t)(floor_modulo(ms, 1000) * 1000000 + nanos_within % 1000000) };
 }
 
+moment moment_from_julian(moment time)
+{
+    enum { FIRST_GREGORIAN_DAY = -141427, DAYS_FROM_MARCH_4801_BC = 2472670, DAYS_APART_THEN = 38 };
+    const int64_t day = moment_midnight(time).seconds / SECONDS_A_DAY;
+    if (day >= FIRST_GREGORIAN_DAY || day < -DAYS_FROM_MARCH_4801_BC)
+        return time;
+    const int64_t years = (4 * (day + DAYS_FROM_MARCH_4801_BC) + 3) / 1461;
+    time.seconds += (DAYS_APART_THEN - years / 100 + years / 400) * SECONDS_A_DAY;
+    return time;
+}
+
 moment moment_midnight(moment time)
 {
     return (moment){ time.seconds - floor_modulo(time.seconds, SECONDS_A_DAY), 0 };

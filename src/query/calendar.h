@@ -18,6 +18,8 @@ typedef struct {
 /* Takes yyyy-m-d, perhaps followed by h:m:s and a fraction, and says whether it was. */
 bool parse_moment(span text, moment *time, bool *has_time);
 moment moment_from_ms(int64_t ms, int32_t nanos_within);
+/* The same day of the same month, for a count that follows the Julian calendar before October 1582. */
+moment moment_from_julian(moment time);
 moment moment_midnight(moment time);
 int moment_compare(moment a, moment b);
 /* As Hive prints it: 2024-01-31, or 2024-01-31 06:00:00 with any fraction. */

@@ -19,3 +19,12 @@ typedef struct {
     int32_t bucket_count;
     int32_t header_lines, footer_lines;
 } table_definition;
+
+/* The type of a column, or NULL. `columns` may be NULL. */
+static inline const schema_type *definition_find(const schema *columns, const char *name)
+{
+    for (uint32_t i = 0; columns && i < columns->column_count; i++)
+        if (strcmp(schema_column_name(columns, i), name) == 0)
+            return &columns->types[columns->columns[i]];
+    return NULL;
+}

@@ -1,0 +1,192 @@
+/*
+ * Hive has seven truth values for a stripe. With NOT only on single tests they come down to two bits: whether
+ * a test may hold for some row, and whether it may fail for some row.
+ */
+#include "split/prune.h"
+
+#include "split/bounds.h"
+#include "split/columns.h"
+
+enum { ONLY_NULL = 0, MAY_HOLD = 1, MAY_FAIL = 2, MAY_DO_EITHER = MAY_HOLD | MAY_FAIL };
+
+/* Where a constant lies among a stripe's values. */
+typedef enum { BEFORE, AT_MINIMUM, INSIDE, AT_MAXIMUM, AFTER } place;
+
+typedef struct {
+    const filter_rules *rules;
+    const tail_facts *tail;
+    const uint32_t *tested;
+    uint32_t stripe;
+    stripe_bounds bounds; /* of the test at hand */
+    bool throws, lacks_statistics, uses_local_time;
+} stripe_tester;
+
+static place locate(stripe_tester *tester, const sql_value *constant)
+{
+    const stripe_bounds *bounds = &tester->bounds;
+    const int to_minimum = value_compare(constant, &bounds->minimum);
+    if (to_minimum <= 0)
+        return to_minimum < 0 || bounds->minimum_is_cut ? BEFORE : AT_MINIMUM;
+    if (bounds->maximum.is_null) {
+        tester->throws = true;
+        return INSIDE;
+    }
+    const int to_maximum = value_compare(constant, &bounds->maximum);
+    return to_maximum < 0 ? INSIDE : to_maximum > 0 || bounds->maximum_is_cut ? AFTER : AT_MAXIMUM;
+}
+
+static bool has_one_value(const stripe_bounds *bounds)
+{
+    return !bounds->maximum.is_null && !bounds->minimum_is_cut && !bounds->maximum_is_cut && value_compare(&bounds->minimum, &bounds->maximum) == 0;
+}
+
+static unsigned swapped(unsigned outcomes)
+{
+    return (outcomes & MAY_HOLD ? MAY_FAIL : 0U) | (outcomes & MAY_FAIL ? MAY_HOLD : 0U);
+}
+
+static unsigned test_equal(const stripe_tester *tester, place at)
+{
+    if (at == BEFORE || at == AFTER)
+        return MAY_FAIL;
+    return has_one_value(&tester->bounds) ? MAY_HOLD : MAY_DO_EITHER;
+}
+
+/* Hive tests =, < and <=, and takes the other comparisons as their negations. */
+static bool is_taken_as_negation(const term *test)
+{
+    return test->kind == TERM_COMPARE && test->holds_when & IS_GREATER;
+}
+
+static unsigned test_comparison(stripe_tester *tester, const term *test)
+{
+    const place at = locate(tester, test->values);
+    switch (is_taken_as_negation(test) ? test->holds_when ^ (IS_LESS | IS_EQUAL | IS_GREATER) : test->holds_when) {
+    case IS_EQUAL:
+        return test_equal(tester, at);
+    case IS_LESS:
+        return at == AFTER ? MAY_HOLD : at <= AT_MINIMUM ? MAY_FAIL : MAY_DO_EITHER;
+    case IS_LESS | IS_EQUAL:
+        if (at == AT_MINIMUM && tester->rules->reads_ranges && has_one_value(&tester->bounds))
+            return MAY_HOLD;
+        return at >= AT_MAXIMUM ? MAY_HOLD : at == BEFORE ? MAY_FAIL : MAY_DO_EITHER;
+    default:
+        return test_equal(tester, at) | MAY_FAIL;
+    }
+}
+
+/* The list is sorted, so only its first value that is not before the minimum matters. */
+static unsigned test_list(stripe_tester *tester, const term *test)
+{
+    size_t low = 0;
+    for (size_t high = test->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (value_compare(&test->values[middle], &tester->bounds.minimum) < (tester->bounds.minimum_is_cut ? 1 : 0))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const unsigned outcomes = low < test->count ? test_equal(tester, locate(tester, &test->values[low])) : MAY_FAIL;
+    tester->throws |= test->throws_on_miss && outcomes == MAY_FAIL;
+    return outcomes;
+}
+
+static unsigned test_between(stripe_tester *tester, const term *test)
+{
+    const place start = locate(tester, &test->values[0]);
+    if (start > AT_MINIMUM)
+        return start == AFTER ? MAY_FAIL : MAY_DO_EITHER;
+    const place end = locate(tester, &test->values[1]);
+    return end >= AT_MAXIMUM ? MAY_HOLD : end == BEFORE ? MAY_FAIL : MAY_DO_EITHER;
+}
+
+static unsigned test_bounds(stripe_tester *tester, const term *test)
+{
+    const stripe_bounds *bounds = &tester->bounds;
+    if (bounds->kind == BOUNDS_UNKNOWN || (test->kind == TERM_IS_NULL && !tester->rules->knows_nulls))
+        return MAY_DO_EITHER;
+    if (bounds->kind == BOUNDS_NOTHING)
+        return MAY_FAIL;
+    if (bounds->kind == BOUNDS_ONLY_NULLS) {
+        tester->throws |= !tester->rules->knows_nulls;
+        return test->kind == TERM_IS_NULL ? MAY_HOLD : ONLY_NULL;
+    }
+    if (test->kind == TERM_IS_NULL)
+        return bounds->has_null ? MAY_DO_EITHER : MAY_FAIL;
+    if (test->count > 0 && class_of(test->values->type) != class_of(bounds->minimum.type))
+        return MAY_DO_EITHER;
+    return (test->kind == TERM_COMPARE ? test_comparison : test->kind == TERM_IN ? test_list : test_between)(tester, test);
+}
+
+static bool leaf_may_hold(stripe_tester *tester, const term *test)
+{
+    const uint32_t column = tester->tested[test->column];
+    if (column == NO_COLUMN)
+        return true;
+    const column_statistics *by_stripe = tester->tail->stripe_statistics[column];
+    if (!by_stripe) {
+        tester->lacks_statistics = true;
+        return true;
+    }
+    const column_statistics *statistics = &by_stripe[tester->stripe];
+    tester->uses_local_time |= statistics->kind == STATISTICS_TIMESTAMP && statistics->has_minimum && !statistics->is_utc;
+    bounds_read(tester->rules, tester->tail, statistics, &tester->bounds);
+    const unsigned outcomes = test_bounds(tester, test);
+    return (test->negated != is_taken_as_negation(test) ? swapped(outcomes) : outcomes) & MAY_HOLD;
+}
+
+/* Hive runs every test, and any of them may throw, so nothing is skipped here. */
+static bool may_hold(stripe_tester *tester, const term *tree)
+{
+    if (tree->obstacle)
+        return true;
+    if (!term_is_junction(tree))
+        return !term_is_leaf(tree) || leaf_may_hold(tester, tree);
+    size_t holding = 0;
+    for (size_t i = 0; i < tree->count; i++)
+        holding += may_hold(tester, tree->operands[i]);
+    return tree->kind == TERM_AND ? holding == tree->count : holding > 0;
+}
+
+static bool *room_for(cutter *worker, uint32_t stripes)
+{
+    if (stripes >= worker->kept_capacity) {
+        worker->kept_capacity = 2 * (size_t)stripes + 1;
+        worker->kept = ARENA_NEW(&worker->scratch, bool, worker->kept_capacity);
+    }
+    return worker->kept;
+}
+
+bool prune_stripes(cutter *worker, const split_source *source, const bool **kept)
+{
+    const compiled_filter *filter = worker->rules->reading ? worker->rules->reading->filter : NULL;
+    const tail_facts *tail = source->file->tail;
+    pruning_tally *tally = &worker->outcome.pruning;
+    *kept = NULL;
+    if (!filter)
+        return true;
+    tally->stripes += tail->stripe_count;
+    if (source->unprunable || !tail->has_stripe_statistics || (tail->writer_version == 0 && filter->rules->knows_nulls)) {
+        tally->unprunable_files++;
+        return true;
+    }
+    const file_columns *columns = columns_in_file(worker, tail->schema);
+    bool *verdicts = room_for(worker, tail->stripe_count);
+    if (!columns || !verdicts)
+        return false;
+    stripe_tester tester = { .rules = filter->rules, .tail = tail, .tested = columns->tested, .lacks_statistics = !tail->stripe_statistics };
+    for (; tester.stripe < tail->stripe_count; tester.stripe++) {
+        verdicts[tester.stripe] = tester.stripe >= tail->stripes_with_statistics || may_hold(&tester, filter->root);
+        if (!verdicts[tester.stripe]) {
+            tally->stripes_pruned++;
+            tally->bytes_pruned += tail->stripes[tester.stripe].length;
+        }
+    }
+    if (tester.throws)
+        cutter_note_failure(worker, source->file, "its stripe test throws on this filter and these statistics");
+    tally->unmatched_files += columns->misses_tested;
+    tally->files_not_read += tester.lacks_statistics;
+    tally->local_time_files += tester.uses_local_time;
+    *kept = verdicts;
+    return true;
+}
