@@ -3,9 +3,12 @@
 extern const command plan_command;
 extern const command inspect_command;
 extern const command group_command;
+extern const command scan_command;
+extern const command merge_command;
 extern const command log_command;
 extern const command bench_command;
 
 const command *const commands[] = {
-    &plan_command, &inspect_command, &group_command, &log_command, &bench_command, NULL,
+    &plan_command,  &inspect_command, &group_command, &scan_command,
+    &merge_command, &log_command,     &bench_command, NULL,
 };

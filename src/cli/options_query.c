@@ -10,7 +10,7 @@ static orcplan_status pick_columns(void *field, const char *value, orcplan_error
     return query_pick_columns(&options->query, value, error);
 }
 
-static orcplan_status choose_format(void *field, const char *value, orcplan_error *error)
+orcplan_status option_file_format(void *field, const char *value, orcplan_error *error)
 {
     file_format *format = field;
     *format = format_from_name(span_trim(span_of(value)));
@@ -39,7 +39,7 @@ const option_spec query_option_specs[] = {
     { "sql-file", "FILE", "The same, from a file.", option_text, offsetof(query_options, sql_path) },
     { "hivevar", "NAME=VALUE", "A value for ${hivevar:NAME} and ${NAME}.", define_variable, offsetof(query_options, query) },
     { "stored-as", "FORMAT", "The files' format, as in STORED AS; told from their first bytes unless given.",
-      choose_format, offsetof(query_options, query.table.format) },
+      option_file_format, offsetof(query_options, query.table.format) },
     { "table-ddl", "FILE", "The output of SHOW CREATE TABLE, for what files cannot tell.", option_text, offsetof(query_options, ddl_path) },
     { 0 },
 };

@@ -11,4 +11,7 @@ typedef struct {
 
 extern const option_spec query_option_specs[];
 
+/* An `apply` function for a file_format. */
+orcplan_status option_file_format(void *field, const char *value, orcplan_error *error);
+
 void query_options_free(query_options *options);

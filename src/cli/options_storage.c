@@ -186,20 +186,26 @@ static orcplan_status load_placement(const access_options *options, const settin
     return ORCPLAN_OK;
 }
 
-orcplan_status access_open(const access_options *options, settings *given, const char *const *locations,
-                           size_t count, file_access *out, orcplan_error *error)
+orcplan_status access_prepare(const access_options *options, settings *given, bool has_hdfs, file_access *out,
+                              orcplan_error *error)
 {
     *out = (file_access){ .threads = options->threads, .is_quiet = options->is_quiet };
     TRY(check_options(options, error));
-    if (count && location_is_hdfs(locations[0]) && !options->skips_site_files && !given->has_site_files) {
+    if (has_hdfs && !options->skips_site_files && !given->has_site_files) {
         TRY(add_site_files(given, error));
         given->has_site_files = true;
     }
+    return load_placement(options, given, out, error);
+}
+
+orcplan_status access_open(const access_options *options, settings *given, const char *const *locations,
+                           size_t count, file_access *out, orcplan_error *error)
+{
+    TRY(access_prepare(options, given, count && location_is_hdfs(locations[0]), out, error));
     storage_options reaching = options->storage;
     reaching.settings = given;
     const char *origin = "";
     TRY(parse_locations(&reaching, locations, count, out, &origin, error));
-    TRY(load_placement(options, given, out, error));
     reaching.listing.roots = out->paths;
     reaching.listing.root_count = out->path_count;
     reaching.listing.placement = out->placement;

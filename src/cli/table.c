@@ -15,6 +15,10 @@ const option_spec table_option_specs[] = {
     { "rewrite", "file=SIZE,stripe=SIZE",
       "Estimate the count after compaction into files and stripes of these sizes.", option_rewrite,
       offsetof(table_input, rewrite) },
+    { "snapshot", "SNAPSHOT",
+      "Plan from a scan's snapshot, under its settings unless others are given. LOCATION is then DB.TABLE or "
+      "DB.TABLE/k=v.",
+      option_text, offsetof(table_input, snapshot) },
     { 0 },
 };
 
@@ -25,6 +29,8 @@ static orcplan_status read_facts(table_input *input, const text_list *locations,
                                      .config = &input->config,
                                      .query = &input->query.query,
                                      .threads = input->access.threads };
+    if (input->snapshot)
+        return table_input_recall(input, locations, error);
     file_access *opened = &input->opened;
     TRY(access_open(&input->access, &input->settings, locations->items, locations->count, opened, error));
     TRY(settings_resolve(&input->settings, &input->config, error));

@@ -13,6 +13,7 @@ typedef struct {
     access_options access;
     enum { TAILS_UNSAID, TAILS_SAID_NEEDED, TAILS_SAID_ALL } tails;
     rewrite_option rewrite;
+    const char *snapshot;
 
     /* Set by table_input_read(): */
     plan_config config;
@@ -36,4 +37,6 @@ extern const option_spec table_option_specs[];
 /* `tails` applies unless --tails was given. */
 orcplan_status table_input_read(table_input *input, const text_list *locations, tail_policy tails,
                                 orcplan_error *error);
+/* The part of that which reads --snapshot. `opened` gets no storage. */
+orcplan_status table_input_recall(table_input *input, const text_list *names, orcplan_error *error);
 void table_input_free(table_input *input);

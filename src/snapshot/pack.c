@@ -107,6 +107,7 @@ static bool fill_tail(const tail_facts *tail, arena *scratch, Stored__Tail *mess
     SET(message, statistics_in_file, tail->has_stripe_statistics);
     SET(message, types_with_statistics, tail->types_with_statistics);
     SET(message, bookkeeping_bytes, tail->bookkeeping_bytes);
+    SET(message, assumed_bytes, tail->schema->column_count ? 0 : tail->total_weight.leaf_bytes);
     message->leaf_bytes = (int64_t *)tail->leaf_bytes;
     message->n_leaf_bytes = tail->schema->column_count;
     message->container_values = (int64_t *)tail->container_values;

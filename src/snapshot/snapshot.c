@@ -17,7 +17,8 @@ static orcplan_status open_database(snapshot *opened, orcplan_error *error)
     static const char begin[] = "PRAGMA cell_size_check = ON; BEGIN; SELECT count(*) FROM scan";
     TRY(database_open(&opened->database, path, opened->path, SQLITE_OPEN_READONLY, error));
     const orcplan_status status = database_run(opened->database, begin, error);
-    if (status == ORCPLAN_OK || sqlite3_extended_errcode(opened->database->handle) != SQLITE_READONLY_ROLLBACK)
+    if (status == ORCPLAN_OK ||
+        sqlite3_extended_errcode(opened->database->handle) != SQLITE_READONLY_ROLLBACK)
         return status;
     /* A killed scan left a table half written, and SQLite must write to undo that. */
     database_close(opened->database);
@@ -27,11 +28,12 @@ static orcplan_status open_database(snapshot *opened, orcplan_error *error)
 
 static orcplan_status read_info(snapshot *opened, orcplan_error *error)
 {
-    cursor row = sql_start(opened->database,
-                           "SELECT started_ms, duration_ms, tails_read, program_version, source, shard, "
-                           "shard_count, complete, stripe_statistics, given_blocks, given_topology, hive, "
-                           "slots FROM scan",
-                           error);
+    cursor row = sql_start(
+        opened->database,
+        "SELECT started_ms, duration_ms, tails_read, program_version, source, shard, "
+        "shard_count, complete, stripe_statistics, from_listing, given_blocks, given_topology, hive, "
+        "slots FROM scan",
+        error);
     if (!sql_require(&row, sql_next(&row), "scan table"))
         return sql_end(&row);
     const int64_t year_10000 = 253402300800000;
@@ -45,6 +47,7 @@ static orcplan_status read_info(snapshot *opened, orcplan_error *error)
     info->shard_count = (int32_t)get_integer(&row, info->shard, MAX_SHARDS);
     info->is_complete = get_flag(&row);
     info->has_stripe_statistics = get_flag(&row);
+    info->is_from_listing = get_flag(&row);
     info->has_given_blocks = get_flag(&row);
     info->has_given_topology = get_flag(&row);
     sql_require(&row, profile_find(span_of(get_text(&row)), &opened->settings.profile, NULL) == ORCPLAN_OK,
@@ -58,8 +61,8 @@ static orcplan_status read_info(snapshot *opened, orcplan_error *error)
 static orcplan_status read_settings(snapshot *opened, orcplan_error *error)
 {
     settings *given = &opened->settings;
-    cursor row =
-        sql_start(opened->database, "SELECT key, value, origin FROM settings WHERE origin <> 'default'", error);
+    cursor row = sql_start(opened->database,
+                           "SELECT key, value, origin FROM settings WHERE origin <> 'default'", error);
     while (sql_next(&row)) {
         const setting_key key = key_find(span_of(get_text(&row)));
         setting_value value;
@@ -81,8 +84,9 @@ static orcplan_status read_settings(snapshot *opened, orcplan_error *error)
     return ORCPLAN_OK;
 }
 
-static orcplan_status read_count_notes(database *db, int64_t table_id, int64_t partition_id, mapper_count *count,
-                                       notes *problems, arena *memory, orcplan_error *error)
+static orcplan_status read_count_notes(database *db, int64_t table_id, int64_t partition_id,
+                                       mapper_count *count, notes *problems, arena *memory,
+                                       orcplan_error *error)
 {
     notes *const lists[NOTE_KIND_COUNT] = { [NOTE_REASON] = &count->reasons,
                                             [NOTE_ASSUMPTION] = &count->assumptions,
@@ -93,8 +97,8 @@ static orcplan_status read_count_notes(database *db, int64_t table_id, int64_t p
 }
 
 /* `count` partitions, from the id `first`. */
-static orcplan_status read_partitions(database *db, int64_t table_id, int64_t first, size_t count, arena *memory,
-                                      const partition_result **out, orcplan_error *error)
+static orcplan_status read_partitions(database *db, int64_t table_id, int64_t first, size_t count,
+                                      arena *memory, const partition_result **out, orcplan_error *error)
 {
     ARRAY(partition_result) found = { 0 }; /* grown, as `count` is only a claim */
     cursor row = sql_start_at(db,
@@ -102,7 +106,8 @@ static orcplan_status read_partitions(database *db, int64_t table_id, int64_t fi
                               "WHERE table_id = ? AND partition_id >= ? ORDER BY partition_id",
                               table_id, error);
     put_integer(&row, first);
-    for (int64_t id = first; found.count < count && sql_require(&row, sql_next(&row), "partition count"); id++) {
+    for (int64_t id = first; found.count < count && sql_require(&row, sql_next(&row), "partition count");
+         id++) {
         partition_result partition = { 0 };
         get_integer(&row, id, id);
         partition.name = keep_text(&row, memory);
@@ -170,7 +175,8 @@ static orcplan_status read_tables(snapshot *opened, orcplan_error *error)
     TRY(sql_end(&row));
     ARRAY_SORT(&opened->tables, compare_tables);
     for (size_t i = 1; i < opened->tables.count; i++)
-        sql_require(&row, compare_tables(&opened->tables.items[i - 1], &opened->tables.items[i]), "table name");
+        sql_require(&row, compare_tables(&opened->tables.items[i - 1], &opened->tables.items[i]),
+                    "table name");
     return row.status;
 }
 
@@ -183,12 +189,14 @@ static orcplan_status load(snapshot *opened, const char *path, bool takes_partia
     TRY(read_info(opened, error));
     if (!opened->info.is_complete && !takes_partial)
         return FAIL(error, ORCPLAN_EIO,
-                    "%s: is the partial file of a scan that did not finish; it serves only as --previous", path);
+                    "%s: is the partial file of a scan that did not finish; it serves only as --previous",
+                    path);
     TRY(read_settings(opened, error));
     return read_tables(opened, error);
 }
 
-static orcplan_status open_snapshot(snapshot **out, const char *path, bool takes_partial, orcplan_error *error)
+static orcplan_status open_snapshot(snapshot **out, const char *path, bool takes_partial,
+                                    orcplan_error *error)
 {
     *out = calloc(1, sizeof **out);
     const orcplan_status status = *out ? load(*out, path, takes_partial, error) : FAIL_NO_MEMORY(error);

@@ -19,7 +19,9 @@ typedef struct {
     int32_t shard, shard_count; /* 1 of 1 for a whole warehouse */
     bool is_complete;           /* false for the partial file of an interrupted scan */
     bool has_stripe_statistics;
-    bool has_given_blocks, has_given_topology; /* placement came from --blocks or --cluster; racks from --topology */
+    bool is_from_listing; /* no file was read, so its stripes are made up */
+    bool has_given_blocks,
+        has_given_topology; /* placement came from --blocks or --cluster; racks from --topology */
 } snapshot_info;
 
 /* Everything but the partitions and files, which are loaded a table at a time. Read-only. */
@@ -29,7 +31,7 @@ typedef struct {
     settings settings; /* the scan's, with its profile and slots: resolve them, or overlay others on a copy */
     ARRAY(table_result) tables; /* in strcmp() order of name */
     notes problems;             /* of the warehouse itself, such as a database that cannot be listed */
-    notes warnings; /* about the settings */
+    notes warnings;             /* about the settings */
     arena memory;
     struct database *database;
 } snapshot;

@@ -211,13 +211,15 @@ static orcplan_status read_tail(const blob_reader *reader, const Stored__Tail *m
                           .bookkeeping_bytes = message->bookkeeping_bytes };
     int64_t end = 0;
     for (size_t i = 0; i < tail->stripe_count; i++)
-        REQUIRE(take_extent(message->stripes + 2 * i, &end, file->logical_length - 1, &stripes[i].offset,
+        REQUIRE(take_extent(message->stripes + 2 * i, &end, file->logical_length, &stripes[i].offset,
                             &stripes[i].length));
     TRY(read_weights(message->leaf_bytes, message->n_leaf_bytes, reader->keep, &tail->leaf_bytes,
                      &tail->total_weight.leaf_bytes));
     if (tree->has_nested)
         TRY(read_weights(message->container_values, message->n_container_values, reader->keep,
                          &tail->container_values, &tail->total_weight.container_values));
+    REQUIRE(message->assumed_bytes >= 0 && message->assumed_bytes <= (tree->column_count ? 0 : file->length));
+    tail->total_weight.leaf_bytes += message->assumed_bytes;
     file->tail = tail;
     return reader->with_statistics && message->statistics
                ? read_statistics(message->statistics, reader->keep, tail)

@@ -20,7 +20,8 @@ static orcplan_status store_info(database *db, const snapshot_info *info, const 
                                  bool is_complete, orcplan_error *error)
 {
     TRY(database_run(db, "DELETE FROM scan", error));
-    cursor row = sql_start_at(db, "INSERT INTO scan VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)", info->started_ms, error);
+    cursor row =
+        sql_start_at(db, "INSERT INTO scan VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)", info->started_ms, error);
     put_integer(&row, info->duration_ms);
     put_integer(&row, info->tails_read);
     put_text(&row, info->program_version);
@@ -29,6 +30,7 @@ static orcplan_status store_info(database *db, const snapshot_info *info, const 
     put_integer(&row, info->shard_count);
     put_integer(&row, is_complete);
     put_integer(&row, info->has_stripe_statistics);
+    put_integer(&row, info->is_from_listing);
     put_integer(&row, info->has_given_blocks);
     put_integer(&row, info->has_given_topology);
     put_text(&row, (given->profile ? given->profile : profile_default())->name);
@@ -62,8 +64,8 @@ orcplan_status writer_begin(snapshot_writer *writer, const snapshot_info *info, 
                             orcplan_error *error)
 {
     TRY(output_create(&writer->output, error));
-    TRY(database_open(&writer->database, writer->output.partial, writer->output.partial, SQLITE_OPEN_READWRITE,
-                      error));
+    TRY(database_open(&writer->database, writer->output.partial, writer->output.partial,
+                      SQLITE_OPEN_READWRITE, error));
     TRY(database_run(writer->database, preamble, error));
     TRY(database_run(writer->database, snapshot_definition, error));
     TRY(store_info(writer->database, info, given, false, error));
@@ -94,19 +96,24 @@ orcplan_status writer_add(snapshot_writer *writer, const table_record *record, o
     if (status == ORCPLAN_OK) {
         pthread_mutex_lock(&writer->database->lock);
         status = end_turn(
-            writer, writer->has_failed ? ORCPLAN_OK : store_table(writer->database, record, &blobs, error), error);
+            writer, writer->has_failed ? ORCPLAN_OK : store_table(writer->database, record, &blobs, error),
+            error);
     }
     blobs_free(&blobs);
     return status;
 }
 
-static orcplan_status copy_part(database *db, int64_t id, database *from, int64_t from_id, const table_part *part,
-                                orcplan_error *error)
+static orcplan_status copy_part(database *db, int64_t id, const char *name, database *from, int64_t from_id,
+                                const table_part *part, orcplan_error *error)
 {
     cursor source = sql_start_at(from, part->select, from_id, error);
     cursor row = sql_start(db, part->insert, error);
     while (row.status == ORCPLAN_OK && sql_next(&source)) {
         put_integer(&row, id);
+        if (part == &table_parts[PART_TABLE]) {
+            source.column++;
+            put_text(&row, name);
+        }
         put_rest(&row, &source);
         sql_run(&row);
     }
@@ -127,14 +134,14 @@ static orcplan_status erase_table(database *db, int64_t id, orcplan_error *error
     return ORCPLAN_OK;
 }
 
-orcplan_status writer_copy(snapshot_writer *writer, int64_t id, const snapshot *from, const table_result *table,
-                           orcplan_error *error)
+orcplan_status writer_copy(snapshot_writer *writer, int64_t id, const char *name, const snapshot *from,
+                           const table_result *table, orcplan_error *error)
 {
     pthread_mutex_lock(&writer->database->lock);
     pthread_mutex_lock(&from->database->lock);
     orcplan_status status = ORCPLAN_OK;
     for (int part = 0; part < PART_COUNT && status == ORCPLAN_OK && !writer->has_failed; part++)
-        status = copy_part(writer->database, id, from->database, table->id, &table_parts[part], error);
+        status = copy_part(writer->database, id, name, from->database, table->id, &table_parts[part], error);
     pthread_mutex_unlock(&from->database->lock);
     if (status != ORCPLAN_ECORRUPT)
         return end_turn(writer, status, error);
@@ -151,7 +158,8 @@ static orcplan_status store_warehouse_notes(database *db, const settings *given,
     const notes *const lists[NOTE_KIND_COUNT] = {
         [NOTE_PROBLEM] = problems, [NOTE_WARNING] = warnings, [NOTE_SETTINGS_FILE] = &files
     };
-    const orcplan_status status = files.failed ? FAIL_NO_MEMORY(error) : store_notes(db, WHOLE, WHOLE, lists, error);
+    const orcplan_status status =
+        files.failed ? FAIL_NO_MEMORY(error) : store_notes(db, WHOLE, WHOLE, lists, error);
     notes_free(&files);
     return status;
 }

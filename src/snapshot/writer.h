@@ -1,4 +1,5 @@
-/* Writes a snapshot a table at a time. What was written until a moment ago survives a kill, in the partial file. */
+/* Writes a snapshot a table at a time. What was written until a moment ago survives a kill, in the partial
+ * file. */
 #pragma once
 
 #include "snapshot/output.h"
@@ -27,9 +28,10 @@ orcplan_status writer_begin(snapshot_writer *writer, const snapshot_info *info, 
 
 /* Any number of threads may call these two at once. */
 orcplan_status writer_add(snapshot_writer *writer, const table_record *record, orcplan_error *error);
-/* Copies a table of another snapshot under a new id. ORCPLAN_ECORRUPT blames `from`, and leaves no trace. */
-orcplan_status writer_copy(snapshot_writer *writer, int64_t id, const snapshot *from, const table_result *table,
-                           orcplan_error *error);
+/* Copies a table of another snapshot under a new id and name. ORCPLAN_ECORRUPT blames `from`, and leaves no
+ * trace. */
+orcplan_status writer_copy(snapshot_writer *writer, int64_t id, const char *name, const snapshot *from,
+                           const table_result *table, orcplan_error *error);
 
 /* Records how the scan went and puts the snapshot in place. */
 orcplan_status writer_finish(snapshot_writer *writer, const snapshot_info *info, const settings *given,

@@ -1,0 +1,265 @@
+/* orcplan scan */
+#include "base/clock.h"
+#include "base/humanize.h"
+#include "base/path.h"
+#include "cli/options_query.h"
+#include "cli/options_settings.h"
+#include "cli/progress.h"
+#include "cli/storage_pool.h"
+#include "cli/warehouse_output.h"
+#include "explain/reasons.h"
+#include "report/text.h"
+#include "warehouse/survey.h"
+
+typedef struct {
+    const char *output, *previous, *export;
+    text_list include, exclude;
+    table_filter filter;
+    file_format format;
+    bool stripe_statistics, refresh_placement;
+    warehouse_output_options printing;
+    settings settings;
+    access_options access;
+
+    metastore_export exported;
+    file_access prepared; /* for its placement */
+    storage_pool storages;
+    catalog tables;
+    snapshot *before, *interrupted, *written;
+    survey_totals totals;
+} scan_state;
+
+static orcplan_status explain(plan *built, bool is_whole_table, orcplan_error *error)
+{
+    TRY(explain_plan(built, error));
+    if (is_whole_table)
+        return explain_assumed_slots(built, error);
+    /* What other slots would give takes two more plans, which is too dear for each partition. */
+    if (built->config.slots_assumed && built->config.engine == ENGINE_TEZ)
+        notes_add(&built->count.assumptions, "slots_assumed", "%s free slots, as --slots was not given.",
+                  COUNT_TEXT(built->config.slots));
+    return count_status(&built->count, error);
+}
+
+/* The site files apply to every table or to none, so that all shards of a scan have the same settings. */
+static orcplan_status prepare_access(scan_state *state, const text_list *roots, orcplan_error *error)
+{
+    if (state->export)
+        TRY(export_read(&state->exported, state->export, error));
+    bool has_hdfs = false;
+    for (size_t i = 0; i < roots->count; i++)
+        has_hdfs |= location_is_hdfs(roots->items[i]);
+    for (size_t i = 0; i < state->exported.rows.count; i++)
+        has_hdfs |= location_is_hdfs(state->exported.rows.items[i].location);
+    TRY(access_prepare(&state->access, &state->settings, has_hdfs, &state->prepared, error));
+    state->storages.options = state->access.storage;
+    state->storages.options.settings = &state->settings;
+    state->storages.options.listing.placement = state->prepared.placement;
+    return ORCPLAN_OK;
+}
+
+static orcplan_status find_tables(scan_state *state, const text_list *roots, orcplan_error *error)
+{
+    state->filter.include = (pattern_list){ state->include.items, state->include.count };
+    state->filter.exclude = (pattern_list){ state->exclude.items, state->exclude.count };
+    TRY(prepare_access(state, roots, error));
+    catalog *tables = &state->tables;
+    *tables = (catalog){ .filter = &state->filter, .resolver = pool_resolver(&state->storages) };
+    for (size_t i = 0; i < roots->count; i++)
+        TRY(catalog_discover(tables, roots->items[i], state->access.threads, error));
+    TRY(catalog_import(tables, &state->exported, error));
+    export_free(&state->exported);
+    return catalog_finish(tables, error);
+}
+
+static bool describe_source(arena *memory, const char **text, const char *label, const char *item)
+{
+    *text = arena_printf(memory, "%s%s%s%s", *text, **text ? " " : "", label, item);
+    return *text != NULL;
+}
+
+/* The same in every shard of one scan, wherever each keeps its copy of the export. NULL when memory runs out.
+ */
+static const char *source_of(scan_state *state)
+{
+    arena *memory = &state->tables.memory;
+    const char *text = "";
+    bool fits = true;
+    for (size_t i = 0; fits && i < state->tables.roots.count; i++)
+        fits = describe_source(memory, &text, "", state->tables.roots.items[i]);
+    if (fits && state->export)
+        fits = describe_source(memory, &text, "--tables ", path_name(state->export));
+    for (size_t i = 0; fits && i < state->include.count; i++)
+        fits = describe_source(memory, &text, "--include ", state->include.items[i]);
+    for (size_t i = 0; fits && i < state->exclude.count; i++)
+        fits = describe_source(memory, &text, "--exclude ", state->exclude.items[i]);
+    return text;
+}
+
+static orcplan_status open_earlier(scan_state *state, const snapshot_writer *writer, orcplan_error *error)
+{
+    if (!state->previous)
+        return ORCPLAN_OK;
+    TRY(open_previous(&state->before, state->previous, error));
+    /* What an interrupted run left is newer still. If that cannot be read, its work is only done again. */
+    const orcplan_status status = snapshot_open_partial(&state->interrupted, writer->output.partial, error);
+    return status == ORCPLAN_ENOMEM ? status : ORCPLAN_OK;
+}
+
+static int64_t epoch_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static orcplan_status write_snapshot(scan_state *state, invocation *call, snapshot_writer *writer,
+                                     orcplan_error *error)
+{
+    snapshot_info info = { .started_ms = epoch_ms(),
+                           .program_version = ORCPLAN_VERSION,
+                           .shard = state->filter.shard_count ? state->filter.shard : 1,
+                           .shard_count = state->filter.shard_count ? state->filter.shard_count : 1,
+                           .has_stripe_statistics = state->stripe_statistics,
+                           .is_from_listing = state->access.storage.listing.file != NULL,
+                           .has_given_topology = state->access.placement.topology_file != NULL };
+    TRY(writer_claim(writer, state->output, error));
+    TRY(open_earlier(state, writer, error));
+    TRY(find_tables(state, &call->operands, error));
+    plan_config config;
+    TRY(settings_resolve(&state->settings, &config, error));
+    const survey request = { .tables = &state->tables,
+                             .settings = &state->settings,
+                             .config = &config,
+                             .placement = state->prepared.placement,
+                             .info = &info,
+                             .format = state->format,
+                             .earlier = { state->interrupted, state->before },
+                             .refreshes_placement = state->refresh_placement,
+                             .threads = state->access.threads,
+                             .explain = explain,
+                             .progress = progress_start(),
+                             .writer = writer };
+    info.has_given_blocks = placement_has_blocks(request.placement);
+    info.source = source_of(state);
+    if (!info.source)
+        return FAIL_NO_MEMORY(error);
+    TRY(writer_begin(writer, &info, &state->settings, error));
+    TRY(survey_run(&request, &state->totals, error));
+    progress_clear();
+    info.tails_read = (int64_t)state->totals.tails_read;
+    info.duration_ms = (int64_t)(clock_ms() - call->started_ms);
+    notes_append(&state->tables.warnings, &state->settings.warnings);
+    TRY(notes_status(&state->tables.warnings, error));
+    TRY(writer_finish(writer, &info, &state->settings, &state->tables.problems, &state->tables.warnings,
+                      error));
+    return snapshot_open(&state->written, state->output, error);
+}
+
+static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
+{
+    scan_state *state = opaque;
+    if (call->operands.count == 0 && !state->export)
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "scan takes WAREHOUSE... or --tables FILE; see orcplan scan --help");
+    TRY(check_snapshot_options(&state->printing, state->output, state->previous, error));
+    snapshot_writer writer;
+    const orcplan_status status = write_snapshot(state, call, &writer, error);
+    writer_close(&writer);
+    TRY(status);
+    TRY(warehouse_output(&state->printing, state->written, state->before, call, error));
+
+    const survey_totals *totals = &state->totals;
+    if (totals->damaged)
+        text_line(stderr, "orcplan: %s: the rows of %s are damaged, and were read afresh", state->previous,
+                  PLURAL_TEXT(totals->damaged, "table"));
+    if (call->format == OUTPUT_TEXT) {
+        fputc('\n', stderr);
+        text_line(stderr, "Wrote %s in %s: %s read, %s unchanged.", state->output,
+                  human_duration(clock_ms() - call->started_ms).text, PLURAL_TEXT(totals->tails_read, "tail"),
+                  PLURAL_TEXT(totals->unchanged, "table"));
+    }
+    return ORCPLAN_OK;
+}
+
+static void release(void *opaque)
+{
+    scan_state *state = opaque;
+    snapshot_close(state->before);
+    snapshot_close(state->interrupted);
+    snapshot_close(state->written);
+    catalog_free(&state->tables);
+    pool_close(&state->storages);
+    access_close(&state->prepared);
+    export_free(&state->exported);
+    access_options_free(&state->access);
+    settings_free(&state->settings);
+    ARRAY_FREE(&state->include);
+    ARRAY_FREE(&state->exclude);
+}
+
+static orcplan_status choose_shard(void *field, const char *value, orcplan_error *error)
+{
+    span index_text, count_text;
+    int64_t index, count;
+    if (!span_cut(span_of(value), "/", &index_text, &count_text) ||
+        !span_to_int64(span_trim(index_text), &index) || !span_to_int64(span_trim(count_text), &count) ||
+        count < 1 || count > MAX_SHARDS || index < 0 || index > count)
+        return FAIL(error, ORCPLAN_EINVAL, "\"%s\" is not I/N, such as 3/8, with N up to %s", value,
+                    COUNT_TEXT(MAX_SHARDS));
+    table_filter *filter = field;
+    filter->shard = (int32_t)(index ? index : count); /* so counting from 0 covers every shard too */
+    filter->shard_count = (int32_t)count;
+    return ORCPLAN_OK;
+}
+
+#define FIELD(name) offsetof(scan_state, name)
+
+static const option_spec snapshot_option_specs[] = {
+    { "output", "SNAPSHOT", "The snapshot to write. It appears whole or not at all.", option_text,
+      FIELD(output) },
+    { "previous", "SNAPSHOT",
+      "Read only what has changed since this one, and measure growth against it. It may be missing, or the "
+      "same "
+      "as --output.",
+      option_text, FIELD(previous) },
+    { "refresh-placement", NULL, "With --previous, ask the NameNode again where unchanged files lie.",
+      option_flag, FIELD(refresh_placement) },
+    { "stripe-statistics", NULL, "Store stripe statistics, which plan --snapshot needs for filters.",
+      option_flag, FIELD(stripe_statistics) },
+    { 0 },
+};
+
+static const option_spec table_choice_specs[] = {
+    { "tables", "FILE", "A CSV of tables and partitions, exported from the metastore.", option_text,
+      FIELD(export) },
+    { "include", "PATTERN", "Only these tables: a glob on DB.TABLE, or on either name alone. Repeats.",
+      option_texts, FIELD(include) },
+    { "exclude", "PATTERN", "Not these. Repeats.", option_texts, FIELD(exclude) },
+    { "shard", "I/N", "Only the Ith of N shares of the tables; merge joins them.", choose_shard,
+      FIELD(filter) },
+    { "stored-as", "FORMAT", "The format of tables for which --tables gives none; probed unless given.",
+      option_file_format, FIELD(format) },
+    { 0 },
+};
+
+static const option_group groups[] = {
+    { "Output", warehouse_output_option_specs, FIELD(printing) },
+    { "Snapshot", snapshot_option_specs, 0 },
+    { "Tables", table_choice_specs, 0 },
+    SETTINGS_OPTION_GROUPS(FIELD(settings)),
+    ACCESS_OPTION_GROUPS(FIELD(access)),
+    { 0 },
+};
+
+const command scan_command = {
+    .name = "scan",
+    .operands = "[WAREHOUSE...]",
+    .summary = "Plan every table and partition of a warehouse, and keep a snapshot",
+    .example = "orcplan scan /warehouse --slots 200 --output warehouse.db --previous warehouse.db",
+    .formats = OUTPUT_TEXT | OUTPUT_JSON | OUTPUT_CSV,
+    .groups = groups,
+    .state_size = sizeof(scan_state),
+    .run = run,
+    .release = release,
+};

@@ -1,0 +1,22 @@
+/* The storages of a command whose locations may lie on several file systems, each opened once. */
+#pragma once
+
+#include "cli/options_storage.h"
+#include "warehouse/catalog.h"
+
+typedef struct {
+    storage *storage; /* NULL if it could not be opened */
+    orcplan_status status;
+    const char *failure;
+} pooled_storage;
+
+/* Set `options` and zero the rest. */
+typedef struct {
+    storage_options options;
+    name_set origins;
+    ARRAY(pooled_storage) storages; /* by origin */
+    arena memory;
+} storage_pool;
+
+storage_resolver pool_resolver(storage_pool *pool);
+void pool_close(storage_pool *pool);

@@ -1,0 +1,69 @@
+/* --snapshot: a table's facts from a nightly scan. */
+#include "base/clock.h"
+#include "cli/table.h"
+#include "warehouse/recall.h"
+
+static orcplan_status adopt_settings(const snapshot *stored, settings *given, orcplan_error *error)
+{
+    settings layered = { 0 };
+    orcplan_status status = settings_overlay(&layered, &stored->settings, error);
+    if (status == ORCPLAN_OK)
+        status = settings_overlay(&layered, given, error);
+    settings_free(status == ORCPLAN_OK ? given : &layered);
+    if (status == ORCPLAN_OK)
+        *given = layered;
+    return status;
+}
+
+/* As the same options would have placed the live files. */
+static orcplan_status place_anew(table_input *input, const snapshot *stored, orcplan_error *error)
+{
+    const placement_options *options = &input->access.placement;
+    const bool gives_blocks = options->blocks_file || options->cluster.hosts;
+    if (input->access.storage.listing.file)
+        return FAIL(error, ORCPLAN_EINVAL, "--snapshot and --listing both stand in for the files; give one");
+    if ((gives_blocks && (stored->info.has_given_blocks || stored->info.is_from_listing)) ||
+        (options->topology_file && stored->info.has_given_topology))
+        return FAIL(
+            error, ORCPLAN_EINVAL,
+            "%s holds the placement that its scan was given; for another, scan again with --previous, "
+            "which reads no tail twice",
+            stored->path);
+    TRY(access_prepare(&input->access, &input->settings, false, &input->opened, error));
+    if (gives_blocks)
+        TRY(placement_place_files(input->opened.placement, &input->table, error));
+    return placement_assign_racks(input->opened.placement, &input->table.hosts, error);
+}
+
+static orcplan_status recall(table_input *input, const snapshot *stored, const text_list *names,
+                             orcplan_error *error)
+{
+    const char **partitions = ARENA_NEW(&input->query.query.memory, const char *, names->count);
+    if (!partitions)
+        return FAIL_NO_MEMORY(error);
+    const table_result *first = NULL;
+    for (size_t i = 0; i < names->count; i++) {
+        const table_result *table;
+        TRY(recall_find(stored, names->items[i], &table, &partitions[i], error));
+        if (first && table != first)
+            return FAIL(error, ORCPLAN_EINVAL, "%s and %s are different tables; a plan is of one",
+                        first->name, table->name);
+        first = table;
+    }
+    TRY(adopt_settings(stored, &input->settings, error));
+    TRY(recall_facts(stored, first, partitions, names->count, &input->query.query, &input->table, error));
+    TRY(place_anew(input, stored, error));
+    TRY(settings_resolve(&input->settings, &input->config, error));
+    return recall_check(stored, &input->request, error);
+}
+
+orcplan_status table_input_recall(table_input *input, const text_list *names, orcplan_error *error)
+{
+    const double start = clock_ms();
+    snapshot *stored;
+    TRY(snapshot_open(&stored, input->snapshot, error));
+    const orcplan_status status = recall(input, stored, names, error);
+    snapshot_close(stored);
+    input->statistics.list_ms = clock_ms() - start;
+    return status;
+}

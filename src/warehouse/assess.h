@@ -1,0 +1,13 @@
+/* Plans a table whole and each of its partitions alone, and keeps what a snapshot stores of those plans. */
+#pragma once
+
+#include "plan/plan.h"
+#include "snapshot/writer.h"
+
+/* Adds the reasons to a plan. Any thread may call it. */
+typedef orcplan_status (*plan_explainer)(plan *built, bool is_whole_table, orcplan_error *error);
+
+/* Fills the results of `record` from `memory`. What cannot be planned becomes one of its summary's
+ * `problems`, which the caller frees. */
+orcplan_status assess_table(const plan_request *request, plan_explainer explain, table_record *record,
+                            arena *memory, orcplan_error *error);
