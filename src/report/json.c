@@ -3,6 +3,7 @@
 #include <math.h>
 #include <yajl/yajl_gen.h>
 
+#include "base/json_memory.h"
 #include "base/utf8.h"
 
 static void write_out(void *out, const char *text, size_t size)
@@ -29,9 +30,20 @@ static bool write_key(json_writer *json, const char *key)
     return !json->failed;
 }
 
+/* With a print callback, this is all that it ever allocates. */
+static yajl_gen new_generator(arena *memory)
+{
+    json_memory guard = { .memory = memory };
+    if (setjmp(guard.out_of_memory))
+        return NULL;
+    const yajl_alloc_funcs allocator = json_allocator(&guard);
+    return yajl_gen_alloc(&allocator);
+}
+
 static void begin(json_writer *json, FILE *out, bool in_page)
 {
-    *json = (json_writer){ .generator = yajl_gen_alloc(NULL) };
+    *json = (json_writer){ 0 };
+    json->generator = new_generator(&json->memory);
     json->failed = !json->generator;
     if (json->failed)
         return;
@@ -55,8 +67,7 @@ void json_begin_in_page(json_writer *json, FILE *out)
 orcplan_status json_end(json_writer *json, orcplan_error *error)
 {
     json_object_end(json);
-    if (json->generator)
-        yajl_gen_free(json->generator);
+    arena_free(&json->memory);
     ARRAY_FREE(&json->repaired);
     return json->failed ? FAIL_NO_MEMORY(error) : ORCPLAN_OK;
 }

@@ -10,6 +10,7 @@ enum { JSON_FORMAT_VERSION = 1 };
 
 typedef struct {
     struct yajl_gen_t *generator;
+    arena memory; /* the generator's */
     ARRAY(char) repaired;
     bool failed;
 } json_writer;

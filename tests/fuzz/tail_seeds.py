@@ -1,4 +1,4 @@
-"""Starting inputs for the tail target: real tails in every codec."""
+"""Starting inputs for the tail and plan targets: real tails in every codec."""
 
 from functools import partial
 from pathlib import Path
@@ -24,7 +24,7 @@ def footer_of(tail: bytes) -> bytes:
     return tail[: -1 - tail[-1]]
 
 
-def seeds() -> dict[str, bytes]:
+def tail_seeds() -> dict[str, bytes]:
     stripes = [Stripe(1000, stats=STATS)] * 2
     footer = footer_of(orc_tail(SCHEMA, [Stripe(1000)] * 2, stats=STATS, user_metadata={"k": "v"})[1])
     found = {
@@ -40,3 +40,22 @@ def seeds() -> dict[str, bytes]:
     for example in EXAMPLES.glob("*.orc"):
         found[example.name] = EVERY_DETAIL + example.read_bytes()[-2000:]
     return found
+
+
+def plan_seeds() -> dict[str, bytes]:
+    stats = {**STATS, "h": Stats(9, 0.5, 1e9, 3.0), "i": Stats(9, 19000, 19400), "j": Stats(9, total=3)}
+    schema = SCHEMA[:-1] + ",h:double,i:date,j:boolean>"
+    conditions = [
+        "",
+        "a > 3 and b in ('a', 'zz') or p = 2",
+        "f between 1.6 and 7 and not g <= timestamp '1970-01-01 00:00:00.001'",
+        "h <=> 2e3 or i < date '2022-01-31' or j = true or a is null",
+    ]
+    # Gigabytes take five bytes, which leaves a mutation room to change them without moving the rest.
+    _, tail = orc_tail(schema, [Stripe(1 << 30, stats=stats)] * 2, stats=stats)
+    _, transactional = orc_tail(TRANSACTIONAL, [Stripe(1 << 62)])
+    found = {f"condition-{i}": bytes([i * 11]) + text.encode() + b"\0" + tail for i, text in enumerate(conditions)}
+    return {**found, "transactional": b"\0\0" + transactional}
+
+
+SEEDS = {"tail": tail_seeds, "plan": plan_seeds}

@@ -5,6 +5,7 @@
 #include <yajl/yajl_parse.h>
 
 #include "base/array.h"
+#include "base/json_memory.h"
 
 enum { MAX_DEPTH = 16, NAME_BYTES = 40 };
 
@@ -62,7 +63,7 @@ static int json_close(void *context)
     return report(self, NULL);
 }
 
-orcplan_status walk_json(span text, field_visitor visit, void *context)
+static orcplan_status parse_json(span text, walker *self, arena *memory)
 {
     static const yajl_callbacks callbacks = { .yajl_boolean = json_boolean,
                                               .yajl_number = json_number,
@@ -70,14 +71,23 @@ orcplan_status walk_json(span text, field_visitor visit, void *context)
                                               .yajl_start_map = json_open,
                                               .yajl_map_key = json_key,
                                               .yajl_end_map = json_close };
-    walker self = { .visit = visit, .context = context, .depth = 1 };
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, &self);
-    if (!parser)
+    json_memory guard = { .memory = memory };
+    if (setjmp(guard.out_of_memory))
         return ORCPLAN_ENOMEM;
+    yajl_alloc_funcs allocator = json_allocator(&guard);
+    yajl_handle parser = yajl_alloc(&callbacks, &allocator, self);
     const bool is_whole = yajl_parse(parser, (const unsigned char *)text.data, text.size) == yajl_status_ok &&
                           yajl_complete_parse(parser) == yajl_status_ok;
-    yajl_free(parser);
-    return self.status != ORCPLAN_OK || is_whole ? self.status : ORCPLAN_ECORRUPT;
+    return self->status != ORCPLAN_OK || is_whole ? self->status : ORCPLAN_ECORRUPT;
+}
+
+orcplan_status walk_json(span text, field_visitor visit, void *context)
+{
+    arena memory = { 0 };
+    const orcplan_status status =
+        parse_json(text, &(walker){ .visit = visit, .context = context, .depth = 1 }, &memory);
+    arena_free(&memory);
+    return status;
 }
 
 static void xml_stop(walker *self, orcplan_status status)
