@@ -20,31 +20,52 @@ orcplan_status option_file_format(void *field, const char *value, orcplan_error 
     return ORCPLAN_OK;
 }
 
+static orcplan_status split_assignment(const char *value, span *name, span *text, orcplan_error *error)
+{
+    if (!span_cut(span_of(value), "=", name, text) || span_trim(*name).size == 0)
+        return FAIL(error, ORCPLAN_EINVAL, "\"%s\" is not NAME=VALUE", value);
+    *name = span_trim(*name);
+    return ORCPLAN_OK;
+}
+
 static orcplan_status define_variable(void *field, const char *value, orcplan_error *error)
 {
     query *scan = field;
     span name, text;
-    if (!span_cut(span_of(value), "=", &name, &text) || span_trim(name).size == 0)
-        return FAIL(error, ORCPLAN_EINVAL, "\"%s\" is not NAME=VALUE", value);
-    name = span_trim(name);
+    TRY(split_assignment(value, &name, &text, error));
     span_take(&name, "hivevar:");
     const char *key = arena_printf(&scan->memory, "hivevar:%.*s", SPAN_ARGS(name));
-    return key ? query_define_variable(scan, span_of(key), text, error) : FAIL_NO_MEMORY(error);
+    return key ? query_assign(scan, span_of(key), text, "--hivevar", error) : FAIL_NO_MEMORY(error);
+}
+
+static orcplan_status define_setting(void *field, const char *value, orcplan_error *error)
+{
+    span key, text;
+    TRY(split_assignment(value, &key, &text, error));
+    return query_assign(field, key, text, "--hiveconf", error);
 }
 
 const option_spec query_option_specs[] = {
     { "columns", "A,B", "The columns read; all unless given, and '' for count(*).", pick_columns, 0 },
-    { "where", "EXPR", "A filter in Hive SQL. It prunes partitions and stripes, and its columns are read.", option_texts, offsetof(query_options, conditions) },
-    { "sql", "QUERY", "A statement that scans the table once, perhaps after set lines.", option_text, offsetof(query_options, sql) },
+    { "where", "EXPR", "A filter in Hive SQL. It prunes partitions and stripes, and its columns are read.",
+      option_texts, offsetof(query_options, conditions) },
+    { "sql", "QUERY", "A statement that scans the table once, perhaps after set lines.", option_text,
+      offsetof(query_options, sql) },
     { "sql-file", "FILE", "The same, from a file.", option_text, offsetof(query_options, sql_path) },
-    { "hivevar", "NAME=VALUE", "A value for ${hivevar:NAME} and ${NAME}.", define_variable, offsetof(query_options, query) },
+    { "hivevar", "NAME=VALUE", "A value for ${hivevar:NAME} and ${NAME}.", define_variable,
+      offsetof(query_options, query) },
+    { "hiveconf", "KEY=VALUE", "A set line before the statement, and so a value for ${hiveconf:KEY}.",
+      define_setting, offsetof(query_options, query) },
     { "stored-as", "FORMAT", "The files' format, as in STORED AS; told from their first bytes unless given.",
       option_file_format, offsetof(query_options, query.table.format) },
-    { "table-ddl", "FILE", "The output of SHOW CREATE TABLE, for what files cannot tell.", option_text, offsetof(query_options, ddl_path) },
+    { "table-ddl", "FILE", "The output of SHOW CREATE TABLE, for what files cannot tell.", option_text,
+      offsetof(query_options, ddl_path) },
     { 0 },
 };
 
-static orcplan_status read_file(query *scan, const char *path, orcplan_status (*parse)(query *, span, const char *, orcplan_error *), orcplan_error *error)
+static orcplan_status read_file(query *scan, const char *path,
+                                orcplan_status (*parse)(query *, span, const char *, orcplan_error *),
+                                orcplan_error *error)
 {
     span text;
     TRY(lines_read_all(path, SQL_MAX_BYTES, &scan->memory, &text, error));
@@ -58,8 +79,6 @@ orcplan_status query_options_finish(query_options *options, settings *given, orc
         return FAIL(error, ORCPLAN_EINVAL, "give either --sql or --sql-file");
     if ((options->sql || options->sql_path) && options->has_columns)
         return FAIL(error, ORCPLAN_EINVAL, "a statement says which columns it reads; leave out --columns");
-    scan->find_setting = settings_find_variable;
-    scan->setting_context = given;
     if (options->ddl_path)
         TRY(read_file(scan, options->ddl_path, query_define_table, error));
     if (options->sql_path)

@@ -1,9 +1,9 @@
 /* orcplan plan */
+#include "explain/plan.h"
 #include "base/clock.h"
 #include "base/util.h"
 #include "cli/plan_output.h"
 #include "cli/table.h"
-#include "explain/plan.h"
 
 typedef struct {
     plan_output_options output;
@@ -15,7 +15,7 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
 {
     plan_state *state = opaque;
     table_input *input = &state->input;
-    TRY(table_input_read(input, &call->operands, TAILS_NEEDED, error));
+    TRY(table_input_read(input, &call->operands, TAILS_HELPFUL, error));
     const double read_ms = clock_ms();
     TRY(plan_build(&input->request, &state->plan, error));
     const double planned_ms = clock_ms();

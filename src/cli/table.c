@@ -47,6 +47,7 @@ static orcplan_status read_facts(table_input *input, const text_list *locations,
 orcplan_status table_input_read(table_input *input, const text_list *locations, tail_policy tails,
                                 orcplan_error *error)
 {
+    TRY(query_options_finish(&input->query, &input->settings, error));
     if (input->tails != TAILS_UNSAID)
         tails = input->tails == TAILS_SAID_ALL ? TAILS_ALL : TAILS_NEEDED;
     if (!input->rewrite.given)

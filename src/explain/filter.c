@@ -4,31 +4,42 @@
 
 #include "base/humanize.h"
 #include "base/util.h"
+#include "plan/filter.h"
 
 enum { TERMS_NAMED = 5 };
 
 static int64_t partitions_left_out(const plan *built)
 {
-    const int64_t unlisted = built->request.partition_count ? 0 : (int64_t)built->request.table->directories_pruned;
-    return built->inputs.filter.partitions_pruned + unlisted;
+    if (built->splits_given)
+        return 0;
+    const int64_t unlisted =
+        built->request.partition_count ? 0 : (int64_t)built->request.table->directories_pruned;
+    return built->inputs.filter->partitions_pruned + unlisted;
 }
 
 void explain_filter(const plan *built, notes *reasons)
 {
     const pruning_tally *tally = &built->cut.outcome.pruning;
-    if (partitions_left_out(built) && !built->inputs.filter.is_false)
-        notes_add(reasons, "partitions_pruned", "The filter keeps %s, and prunes %s%s.", PLURAL_TEXT(built->inputs.partitions, "partition"),
-                  PLURAL_TEXT(partitions_left_out(built), "directory"), built->inputs.filter.partitions_pruned ? "" : " unlisted");
+    if (partitions_left_out(built) && !built->inputs.filter->is_false)
+        notes_add(reasons, "partitions_pruned", "The filter keeps %s, and prunes %s%s.",
+                  PLURAL_TEXT(built->inputs.partitions, "partition"),
+                  PLURAL_TEXT(partitions_left_out(built), "directory"),
+                  built->inputs.filter->partitions_pruned ? "" : " unlisted");
     if (tally->stripes_pruned)
-        notes_add(reasons, "stripes_pruned", "Stripe statistics rule out %s of %s (%s), and a split ends at each gap.", COUNT_TEXT(tally->stripes_pruned),
-                  PLURAL_TEXT(tally->stripes, "stripe"), BYTES_TEXT(tally->bytes_pruned));
+        notes_add(reasons, "stripes_pruned",
+                  "Stripe statistics rule out %s of %s (%s), and a split ends at each gap.",
+                  COUNT_TEXT(tally->stripes_pruned), PLURAL_TEXT(tally->stripes, "stripe"),
+                  BYTES_TEXT(tally->bytes_pruned));
     else if (tally->stripes)
-        notes_add(reasons, "stripes_kept", "The filter is pushed down, but by their statistics all of %s may match. Sorting the data by a filtered column would let it prune.", PLURAL_TEXT(tally->stripes, "stripe"));
+        notes_add(reasons, "stripes_kept",
+                  "The filter is pushed down, but by their statistics all of %s may match. Sorting the data "
+                  "by a filtered column would let it prune.",
+                  PLURAL_TEXT(tally->stripes, "stripe"));
 }
 
 const char *explain_empty_scan(const plan *built)
 {
-    if (built->inputs.filter.is_false)
+    if (!built->splits_given && built->inputs.filter->is_false)
         return "Hive's compiler sees that no row can match";
     if (built->inputs.partitions == 0 && partitions_left_out(built))
         return "the filter keeps no partition";
@@ -39,7 +50,8 @@ static void name_obstacles(plan *built, const term *tree, size_t *named)
 {
     static const char *const causes[] = {
         [OBSTACLE_FORM] = "only a bare column against constants can be tested",
-        [OBSTACLE_CAST] = "Hive casts the column to compare it, where a constant of the column's own type might need no cast",
+        [OBSTACLE_CAST] = "Hive casts the column to compare it, where a constant of the column's own type "
+                          "might need no cast",
         [OBSTACLE_TYPE] = "this release cannot test these types",
         [OBSTACLE_NULL] = "a constant is NULL, or does not convert to the column's type",
         [OBSTACLE_TUPLES] = "Hive makes it an IN over several columns, which it cannot test",
@@ -47,10 +59,11 @@ static void name_obstacles(plan *built, const term *tree, size_t *named)
         [OBSTACLE_ALONE] = "Hive pushes down no filter that is only a boolean column",
         [OBSTACLE_RANDOM] = "Hive pushes down no filter that is not deterministic",
     };
-    if (term_spares_data(&built->inputs.filter.compiled, tree))
+    if (term_spares_data(&built->inputs.filter->compiled, tree))
         return;
     if (tree->obstacle && ++*named <= TERMS_NAMED)
-        notes_add(&built->count.warnings, "not_pushed_down", "%s prunes no stripe: %s.", expression_excerpt(tree->source).text, causes[tree->obstacle]);
+        notes_add(&built->count.warnings, "not_pushed_down", "%s prunes no stripe: %s.",
+                  expression_excerpt(tree->source).text, causes[tree->obstacle]);
     for (size_t i = 0; !tree->obstacle && term_is_junction(tree) && i < tree->count; i++)
         name_obstacles(built, tree->operands[i], named);
 }
@@ -68,19 +81,24 @@ static void report_savings(plan *built, const plan *pushed, const char *cause, c
     const pruning_tally *tally = &pushed->cut.outcome.pruning;
     notes *warnings = &built->count.warnings;
     if (pushed->cut.outcome.tails_missing || tally->files_not_read)
-        notes_add(warnings, "pushdown_off", "%s. To see what %s would save, plan the files with --tails all.", cause, change);
+        notes_add(warnings, "pushdown_off", "%s. To see what %s would save, plan the files with --tails all.",
+                  cause, change);
     else if (tally->stripes_pruned == 0)
-        notes_add(warnings, "pushdown_off", "%s, but with %s no stripe would be ruled out either.", cause, change);
+        notes_add(warnings, "pushdown_off", "%s, but with %s no stripe would be ruled out either.", cause,
+                  change);
     else
-        notes_add(warnings, "pushdown_off", "%s. With %s, Hive would skip %s of %s (%s) and launch %s instead of %s.", cause, change, COUNT_TEXT(tally->stripes_pruned),
-                  PLURAL_TEXT(tally->stripes, "stripe"), BYTES_TEXT(tally->bytes_pruned), PLURAL_TEXT(pushed->count.mappers, "mapper"), COUNT_TEXT(built->count.mappers));
+        notes_add(warnings, "pushdown_off",
+                  "%s. With %s, Hive would skip %s of %s (%s) and launch %s instead of %s.", cause, change,
+                  COUNT_TEXT(tally->stripes_pruned), PLURAL_TEXT(tally->stripes, "stripe"),
+                  BYTES_TEXT(tally->bytes_pruned), PLURAL_TEXT(pushed->count.mappers, "mapper"),
+                  COUNT_TEXT(built->count.mappers));
 }
 
 static orcplan_status advise_pushdown(plan *built, orcplan_error *error)
 {
     const plan_config *config = &built->config;
     const bool uses_bi = has_method(built, CUT_BI), is_off = !config_pushes_filters(config);
-    if (!built->inputs.filter.tests_stripes || !(uses_bi || (is_off && has_method(built, CUT_ETL))))
+    if (!built->inputs.filter->tests_stripes || !(uses_bi || (is_off && has_method(built, CUT_ETL))))
         return ORCPLAN_OK;
     plan_config pushing = *config;
     pushing.ppd = pushing.ppd_storage = pushing.index_filter = true;
@@ -88,18 +106,28 @@ static orcplan_status advise_pushdown(plan *built, orcplan_error *error)
     plan_request request = built->request;
     request.config = &pushing;
 
-    const struct { bool applies; setting_key key; const char *value; } changes[] = {
-        { uses_bi, KEY_STRATEGY, "ETL" }, { !config->index_filter, KEY_INDEX_FILTER, "true" },
-        { !config->ppd, KEY_PPD, "true" }, { !config->ppd_storage, KEY_PPD_STORAGE, "true" },
+    const struct {
+        bool applies;
+        setting_key key;
+        const char *value;
+    } changes[] = {
+        { uses_bi, KEY_STRATEGY, "ETL" },
+        { !config->index_filter, KEY_INDEX_FILTER, "true" },
+        { !config->ppd, KEY_PPD, "true" },
+        { !config->ppd_storage, KEY_PPD_STORAGE, "true" },
     };
     char change[256] = "";
     for (size_t i = 0, size = 0; i < COUNT_OF(changes); i++)
         if (changes[i].applies)
-            size += (size_t)snprintf(change + size, sizeof change - size, "%s%s=%s", size ? " and " : "", key_name(changes[i].key), changes[i].value);
+            size += (size_t)snprintf(change + size, sizeof change - size, "%s%s=%s", size ? " and " : "",
+                                     key_name(changes[i].key), changes[i].value);
     plan pushed;
     const orcplan_status status = plan_build(&request, &pushed, error);
     if (status == ORCPLAN_OK)
-        report_savings(built, &pushed, is_off ? "The filter is not pushed down, so it prunes no stripe" : "BI reads no tail, so the filter prunes nothing in the files that it cuts", change);
+        report_savings(built, &pushed,
+                       is_off ? "The filter is not pushed down, so it prunes no stripe"
+                              : "BI reads no tail, so the filter prunes nothing in the files that it cuts",
+                       change);
     plan_free(&pushed);
     return status;
 }
@@ -107,29 +135,36 @@ static orcplan_status advise_pushdown(plan *built, orcplan_error *error)
 static void advise_shortcuts(plan *built)
 {
     const statement_shape *shape = &built->request.query->shape;
-    const compiled_filter *filter = &built->inputs.filter.compiled;
+    const compiled_filter *filter = &built->inputs.filter->compiled;
     const plan_config *config = &built->config;
     const bool reads_every_row = !filter->root || term_spares_data(filter, filter->root);
     const bool is_plain = shape->selects_plainly && reads_every_row;
     const bool is_small = config->fetch_threshold < 0 || built->count.bytes <= config->fetch_threshold;
     const bool ignores_size = is_plain || (shape->has_limit && reads_every_row);
-    if (shape->streams_rows && (config->fetch == FETCH_MORE ? is_small || ignores_size : config->fetch == FETCH_MINIMAL && is_plain))
+    if (shape->streams_rows &&
+        (config->fetch == FETCH_MORE ? is_small || ignores_size : config->fetch == FETCH_MINIMAL && is_plain))
         notes_add(&built->count.warnings, "fetch_task",
-                  "Hive would probably answer with a fetch task and launch no mapper: the statement only selects rows, and %s. The count is for %s=none.",
-                  ignores_size ? "filters on no data column" : "reads no more than hive.fetch.task.conversion.threshold", key_name(KEY_FETCH));
+                  "Hive would probably answer with a fetch task and launch no mapper: the statement only "
+                  "selects rows, and %s. The count is for %s=none.",
+                  ignores_size ? "filters on no data column"
+                               : "reads no more than hive.fetch.task.conversion.threshold",
+                  key_name(KEY_FETCH));
     if (shape->only_totals && reads_every_row && config->answers_from_statistics)
         notes_add(&built->count.warnings, "answered_from_statistics",
-                  "If the metastore's statistics are up to date, Hive answers from them and launches no mapper. The count is for %s=false.", key_name(KEY_ANSWERS_FROM_STATISTICS));
+                  "If the metastore's statistics are up to date, Hive answers from them and launches no "
+                  "mapper. The count is for %s=false.",
+                  key_name(KEY_ANSWERS_FROM_STATISTICS));
 }
 
 orcplan_status advise_on_query(plan *built, orcplan_error *error)
 {
-    const term *root = built->inputs.filter.compiled.root;
+    const term *root = built->inputs.filter->compiled.root;
     size_t named = 0;
     if (root && (has_method(built, CUT_ETL) || has_method(built, CUT_BI)))
         name_obstacles(built, root, &named);
     if (named > TERMS_NAMED)
-        notes_add(&built->count.warnings, "not_pushed_down", "The same goes for %s.", PLURAL_TEXT(named - TERMS_NAMED, "more term"));
+        notes_add(&built->count.warnings, "not_pushed_down", "The same goes for %s.",
+                  PLURAL_TEXT(named - TERMS_NAMED, "more term"));
     if (built->request.query->has_statement && built->count.mappers > 0)
         advise_shortcuts(built);
     return advise_pushdown(built, error);

@@ -1,12 +1,15 @@
 #include "explain/plan.h"
 
+#include "explain/filter.h"
 #include "explain/reasons.h"
 
 orcplan_status explain_fully(plan *built, const settings *given, orcplan_error *error)
 {
     TRY(explain_plan(built, error));
-    if (!built->splits_given)
+    if (!built->splits_given) {
         TRY(explain_assumed_slots(built, error));
+        TRY(advise_on_query(built, error));
+    }
     notes_append(&built->count.warnings, &given->warnings);
     settings_explain_unused(given, &built->config, built->keys_used, &built->count.warnings);
     return count_status(&built->count, error);

@@ -4,6 +4,7 @@
 #include "base/java.h"
 #include "explain/combining.h"
 #include "explain/cutting.h"
+#include "explain/filter.h"
 
 static void explain_desired(const plan *built, const tez_record *record, notes *reasons)
 {
@@ -91,8 +92,12 @@ orcplan_status explain_plan(plan *built, orcplan_error *error)
 {
     notes *reasons = &built->count.reasons;
     if (built->cut.splits.count == 0) {
+        const char *cause = explain_empty_scan(built);
         notes_add(reasons, "no_splits", "There are no splits: %s.",
-                  built->count.files ? "no file holds anything to read" : "there are no files");
+                  cause                ? cause
+                  : built->count.files ? "no file holds anything to read"
+                                       : "there are no files");
+        explain_filter(built, reasons);
         explain_transactions(built, reasons);
         return notes_status(reasons, error);
     }
@@ -102,6 +107,7 @@ orcplan_status explain_plan(plan *built, orcplan_error *error)
         explain_ungrouped(built, reasons);
     if (!built->splits_given)
         explain_cutting(built, reasons);
+    explain_filter(built, reasons);
     return notes_status(reasons, error);
 }
 

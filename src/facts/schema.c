@@ -69,6 +69,8 @@ bool schema_finish(schema *tree, arena *memory)
     for (uint32_t id = row + 1; id < end; id = tree->types[id].end) {
         columns[tree->column_count++] = id;
         tree->is_positional &= is_positional_name(tree->types[id].name);
+        for (const char *c = tree->types[id].name; *c; c++)
+            tree->has_capitals |= *c != ascii_lower(*c);
         tree->has_nested |= type_is_container(tree->types[id].kind);
     }
     return true;

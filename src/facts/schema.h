@@ -49,6 +49,7 @@ typedef struct {
     uint32_t column_count;
     bool is_transactional; /* rows are wrapped in Hive's five bookkeeping columns */
     bool is_positional;    /* every column is named _colN, so tables match them by position */
+    bool has_capitals;     /* in some column's name */
     bool has_nested;       /* some column is a struct, array, map or union */
 } schema;
 

@@ -69,6 +69,8 @@ typedef struct {
     const char *origin; /* what goes before a path to make its address: "", "hdfs://ns1", "s3a://bucket" */
     ARRAY(partition_facts) partitions; /* in name order */
     ARRAY(file_facts) files;
+    size_t directories_pruned; /* by a filter, and so never listed */
+    const char *first_pruned;  /* the partition name of one of those */
     host_table hosts;
     notes problems, assumptions, warnings;
     bool is_estimate; /* stripes or hosts were made up */

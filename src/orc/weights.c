@@ -63,7 +63,8 @@ orcplan_status weigh_columns(const Orc__Footer *footer, bool by_column, arena *k
 {
     const schema *tree = tail->schema;
     int64_t *leaves = NULL, *containers = NULL;
-    if (by_column) {
+    /* Hive's column names are in lower case, so even a scan of every column may leave some out. */
+    if (by_column || tree->has_capitals) {
         leaves = ARENA_NEW(keep, int64_t, (size_t)tree->column_count * (tree->has_nested ? 2 : 1));
         if (!leaves)
             return FAIL_NO_MEMORY(error);

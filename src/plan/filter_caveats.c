@@ -1,6 +1,7 @@
 #include "plan/filter_caveats.h"
 
 #include "base/humanize.h"
+#include "plan/filter.h"
 
 static void doubt(plan *built, const char *code, const expression *source, const char *what)
 {
@@ -12,41 +13,55 @@ static void doubt(plan *built, const char *code, const expression *source, const
 
 static void note_compiler(plan *built)
 {
-    const scan_filter *filter = &built->inputs.filter;
+    const scan_filter *filter = built->inputs.filter;
     const query *scan = built->request.query;
     mapper_count *count = &built->count;
     doubt(built, "partition_term_unevaluated", filter->judge.unevaluated,
-          "orcplan cannot work this out, so it prunes no partition here, though it may in Hive. Compare the column with a constant instead");
+          "orcplan cannot work this out, so it prunes no partition here, though it may in Hive. Compare the "
+          "column with a constant instead");
     if (!filter->judge.unevaluated)
-        doubt(built, "filter_uncertain", filter->compiled.uncertain, "Hive may work this out or simplify it in a way that orcplan does not follow, and then read less");
-    doubt(built, "statement_uncertain", scan->uncertain, "Hive may move this within the statement or drop it, and then read less");
+        doubt(built, "filter_uncertain", filter->compiled.uncertain,
+              "Hive may work this out or simplify it in a way that orcplan does not follow, and then read "
+              "less");
+    doubt(built, "statement_uncertain", scan->uncertain,
+          "Hive may move this within the statement or drop it, and then read less");
     if (filter->compiled.refused && built->config.checks_types) {
-        notes_add(&count->warnings, "hive_fails", "Hive would refuse %s, which may lose precision, unless %s is off.",
+        notes_add(&count->warnings, "hive_fails",
+                  "Hive would refuse %s, which may lose precision, unless %s is off.",
                   expression_excerpt(filter->compiled.refused).text, key_name(KEY_CHECKS_TYPES));
         count_doubt(count, ACCURACY_HIVE_FAILS);
     }
     if (scan->filter && !built->config.cbo && filter->compiled.rules->merging != MERGES_NOTHING) {
-        notes_add(&count->warnings, "not_modelled", "With %s off Hive converts and merges a filter's terms otherwise, which orcplan does not model.", key_name(KEY_CBO));
+        notes_add(
+            &count->warnings, "not_modelled",
+            "With %s off Hive converts and merges a filter's terms otherwise, which orcplan does not model.",
+            key_name(KEY_CBO));
         count_doubt(count, ACCURACY_ESTIMATE);
     }
     if (scan->filter && scan->filter->traits & USES_TODAY)
         notes_add(&count->assumptions, "current_date", "current_date is today's date on this machine.");
     if (filter->judge.depends_on_metastore)
         notes_add(&count->assumptions, "default_partition",
-                  "The metastore runs this filter, and compares __HIVE_DEFAULT_PARTITION__ as a string rather than as NULL.");
+                  "The metastore runs this filter, and compares __HIVE_DEFAULT_PARTITION__ as a string "
+                  "rather than as NULL.");
 }
 
 static void note_columns(plan *built)
 {
-    const scan_filter *filter = &built->inputs.filter;
+    const scan_filter *filter = built->inputs.filter;
     const query *scan = built->request.query;
-    const char *unknown = built->count.files && filter->reading.columns.count == 0 ? table_columns_find_unknown(&built->request, &filter->reading) : NULL;
+    const char *unknown = built->count.files && filter->reading.columns.count == 0
+                              ? table_columns_find_unknown(&built->request, &filter->reading)
+                              : NULL;
     if (unknown && names_find(&scan->filter_columns, span_of(unknown)) != NO_NAME)
         notes_add(&built->count.assumptions, "column_unchecked",
-                  "\"%s\" is no partition column, so it is taken to be a column of the files; --table-ddl would check that.", unknown);
+                  "\"%s\" is no partition column, so it is taken to be a column of the files; --table-ddl "
+                  "would check that.",
+                  unknown);
     if (built->cut.outcome.pruning.reshaped_files && config_groups_on_tez(&built->config)) {
         notes_add(&built->count.warnings, "nested_fields",
-                  "In %s a column's nested fields differ from the table's, if only in letter case. Hive weighs just those that match, and orcplan all of them.",
+                  "In %s a column's nested fields differ from the table's, if only in letter case. Hive "
+                  "weighs just those that match, and orcplan all of them.",
                   PLURAL_TEXT(built->cut.outcome.pruning.reshaped_files, "file"));
         count_doubt(&built->count, ACCURACY_ESTIMATE);
     }
@@ -57,21 +72,32 @@ static void note_stripes(plan *built)
     const pruning_tally *tally = &built->cut.outcome.pruning;
     mapper_count *count = &built->count;
     if (tally->files_not_read) {
-        notes_add(&count->warnings, "statistics_missing", "The stripe statistics that this filter needs were not kept for %s, so their stripes all count.", PLURAL_TEXT(tally->files_not_read, "file"));
+        notes_add(
+            &count->warnings, "statistics_missing",
+            "The stripe statistics that this filter needs were not kept for %s, so their stripes all count.",
+            PLURAL_TEXT(tally->files_not_read, "file"));
         count_doubt(count, ACCURACY_ESTIMATE);
     }
     if (tally->unprunable_files)
-        notes_add(&count->warnings, "files_not_pruned", "Hive prunes nothing in %s: they have deltas to merge, no stripe statistics, or a writer from before Hive 0.14.", PLURAL_TEXT(tally->unprunable_files, "file"));
+        notes_add(&count->warnings, "files_not_pruned",
+                  "Hive prunes nothing in %s: they have deltas to merge, no stripe statistics, or a writer "
+                  "from before Hive 0.14.",
+                  PLURAL_TEXT(tally->unprunable_files, "file"));
     if (tally->unmatched_files)
         notes_add(&count->warnings, "column_not_matched",
-                  "In %s Hive cannot test a filtered column: it is missing, has another type, or goes by another name or letter case.", PLURAL_TEXT(tally->unmatched_files, "file"));
+                  "In %s Hive cannot test a filtered column: it is missing, has another type, or goes by "
+                  "another name or letter case.",
+                  PLURAL_TEXT(tally->unmatched_files, "file"));
     if (tally->local_time_files)
-        notes_add(&count->assumptions, "time_zone", "Timestamps in %s are recorded in the writer's time zone, which is taken to be UTC, as is Hive's.", PLURAL_TEXT(tally->local_time_files, "file"));
+        notes_add(&count->assumptions, "time_zone",
+                  "Timestamps in %s are recorded in the writer's time zone, which is taken to be UTC, as is "
+                  "Hive's.",
+                  PLURAL_TEXT(tally->local_time_files, "file"));
 }
 
 static key_set keys_of_query(const plan *built)
 {
-    const scan_filter *filter = &built->inputs.filter;
+    const scan_filter *filter = built->inputs.filter;
     key_set keys = built->request.query->filter ? KEY_BIT(KEY_PPD) | KEY_BIT(KEY_CBO) : 0;
     if (filter->tests_stripes)
         keys |= KEY_BIT(KEY_INDEX_FILTER) | KEY_BIT(KEY_PPD_STORAGE);

@@ -2,13 +2,11 @@
 
 #include "base/humanize.h"
 #include "plan/count.h"
+#include "plan/filter.h"
 #include "plan/methods.h"
 #include "plan/selection.h"
 #include "split/cut.h"
-#include "split/projection.h"
 #include "split/suffix.h"
-
-typedef ARRAY(const partition_facts *) partition_list;
 
 static bool begin_batch(plan_inputs *inputs, input_batch batch)
 {
@@ -156,9 +154,14 @@ static orcplan_status select_files(selector *picker, const partition_list *parti
 orcplan_status inputs_select(const plan_request *request, plan_inputs *inputs, orcplan_error *error)
 {
     *inputs = (plan_inputs){ 0 };
+    inputs->filter = ARENA_NEW(&inputs->memory, scan_filter, 1);
+    if (!inputs->filter)
+        return FAIL_NO_MEMORY(error);
     selector picker = { .request = request, .inputs = inputs };
     partition_list partitions = { 0 };
     orcplan_status status = find_partitions(request, &partitions, error);
+    if (status == ORCPLAN_OK)
+        status = scan_filter_apply(request, &partitions, inputs->filter, error);
     if (status == ORCPLAN_OK)
         status = select_files(&picker, &partitions, error);
     acid_state_free(&picker.state);
@@ -186,6 +189,8 @@ void inputs_free(plan_inputs *inputs)
     ARRAY_FREE(&inputs->batches);
     ARRAY_FREE(&inputs->directories);
     ARRAY_FREE(&inputs->sources);
+    if (inputs->filter)
+        scan_filter_free(inputs->filter);
     arena_free(&inputs->memory);
 }
 
@@ -203,5 +208,5 @@ orcplan_status inputs_mark_tails(const plan_request *request, bool *wanted, orcp
 
 tail_detail inputs_tail_detail(const plan_request *request)
 {
-    return (tail_detail){ .column_weights = projection_needs_column_weights(request->query) };
+    return table_columns_detail(request);
 }

@@ -54,6 +54,7 @@ typedef struct {
     int32_t etl_threshold;  /* HYBRID's limit on the running total */
     size_t contested;
 
+    struct scan_filter *filter;
     acid_table acid;
     acid_tally tally;
     int64_t empty_partitions;          /* in which MapReduce reads a file of Hive's making */

@@ -2,10 +2,11 @@
 
 #include "base/util.h"
 #include "plan/caveats.h"
+#include "plan/filter.h"
+#include "plan/filter_caveats.h"
 #include "plan/keys_used.h"
 #include "plan/mappers.h"
 #include "plan/methods.h"
-#include "split/projection.h"
 
 static bool is_blob_store(const table_facts *table, const plan_config *config)
 {
@@ -45,6 +46,7 @@ static void count_results(plan *out)
 static orcplan_status cut_and_group(plan *out, orcplan_error *error)
 {
     const bool groups = config_groups_on_tez(&out->config);
+    out->rules.reading = &out->inputs.filter->reading;
     TRY(cut_sources(&out->rules, &out->inputs.sources, groups, out->request.threads, &out->cut, error));
     if (groups)
         TRY(group_on_tez(&out->cut.splits, &out->request.table->hosts, &out->config, &out->sources,
@@ -77,9 +79,9 @@ orcplan_status plan_build(const plan_request *request, plan *out, orcplan_error 
     if (out->config.engine == ENGINE_TEZ && !out->config.profile->tez_release)
         return FAIL(error, ORCPLAN_EINVAL, "%s=tez: Hive %s is planned on MapReduce only",
                     key_name(KEY_ENGINE), out->config.profile->name);
-    if (request->partition_count == 0)
-        TRY(projection_check_columns(request->table, request->query, error));
     TRY(inputs_select(&out->request, &out->inputs, error));
+    if (request->partition_count == 0)
+        TRY(table_columns_check(request, &out->inputs.filter->reading, error));
     TRY(cut_and_group(out, error));
     out->count.mappers_min = out->count.mappers_max = out->count.mappers;
     if (out->inputs.contested) {
@@ -88,6 +90,7 @@ orcplan_status plan_build(const plan_request *request, plan *out, orcplan_error 
     }
     out->keys_used = keys_used_by(out);
     add_caveats(out);
+    add_filter_caveats(out);
     return count_status(&out->count, error);
 }
 

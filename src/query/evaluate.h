@@ -7,10 +7,10 @@
 typedef struct {
     const char *name;
     sql_value value;
-} named_value;
+} column_value;
 
 typedef struct {
-    const named_value *columns;
+    const column_value *columns;
     size_t column_count;
     const filter_rules *rules;
     arena *memory; /* for new text */

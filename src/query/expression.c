@@ -1,5 +1,6 @@
 #include "query/expression.h"
 
+#include <stdio.h>
 #include <time.h>
 
 #include "base/util.h"
@@ -509,4 +510,29 @@ bool expression_each_column(const expression *tree, bool (*visit)(void *context,
         if (!expression_each_column(tree->operands[i], visit, context))
             return false;
     return true;
+}
+
+static bool add_name(void *names, const char *name)
+{
+    return names_add(names, span_of(name)) != NO_NAME;
+}
+
+bool expression_add_columns(const expression *tree, name_set *names)
+{
+    return expression_each_column(tree, add_name, names);
+}
+
+excerpt expression_excerpt(const expression *tree)
+{
+    enum { MOST_CHARACTERS = 60 };
+    excerpt out = { "`" };
+    size_t size = 1;
+    const span shown = text_prefix(tree->source, MOST_CHARACTERS);
+    for (size_t i = 0; i < shown.size; i++) {
+        const bool is_blank = (unsigned char)shown.data[i] <= ' ';
+        if (!is_blank || out.text[size - 1] != ' ')
+            out.text[size++] = is_blank ? ' ' : shown.data[i];
+    }
+    snprintf(out.text + size, sizeof out.text - size, "%s`", shown.size < tree->source.size ? "..." : "");
+    return out;
 }

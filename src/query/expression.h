@@ -1,7 +1,7 @@
 /* HiveQL expressions as trees. A node never changes once built, so trees may share nodes. */
 #pragma once
 
-#include "base/array.h"
+#include "base/names.h"
 #include "query/lexer.h"
 #include "query/value.h"
 
@@ -79,3 +79,12 @@ void refuse_second_scan(parser *sql, const char *what);
  */
 bool expression_each_column(const expression *tree, bool (*visit)(void *context, const char *name),
                             void *context);
+/* False when memory runs out. */
+bool expression_add_columns(const expression *tree, name_set *names);
+
+typedef struct {
+    char text[256];
+} excerpt;
+
+/* Its text as written, on one line, and cut short if it is long. */
+excerpt expression_excerpt(const expression *tree);

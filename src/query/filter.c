@@ -11,7 +11,8 @@ static term *compile(compiled_filter *filter, const expression *tree, bool negat
 
 static bool is_call(const expression *tree, const char *names)
 {
-    return tree->kind == EXPRESSION_CALL && token_is_one_of((token){ TOKEN_WORD, span_of(tree->name) }, names);
+    return tree->kind == EXPRESSION_CALL &&
+           token_is_one_of((token){ TOKEN_WORD, span_of(tree->name) }, names);
 }
 
 static bool rewrites_freely(const compiled_filter *filter)
@@ -27,20 +28,25 @@ static bool folds_constants(const compiled_filter *filter)
 /* NO_NAME unless it is a column, perhaps cast to the type that it has. */
 static uint32_t bare_column(const compiled_filter *filter, const expression *tree)
 {
-    const expression *inner = tree->kind == EXPRESSION_CAST && folds_constants(filter) ? tree->operands[0] : tree;
-    const uint32_t id = inner->kind == EXPRESSION_COLUMN ? names_find(&filter->names, span_of(inner->name)) : NO_NAME;
+    const expression *inner =
+        tree->kind == EXPRESSION_CAST && folds_constants(filter) ? tree->operands[0] : tree;
+    const uint32_t id =
+        inner->kind == EXPRESSION_COLUMN ? names_find(&filter->names, span_of(inner->name)) : NO_NAME;
     if (id == NO_NAME || inner == tree)
         return id;
     const schema_type *has = &filter->columns[id].type, *gets = &tree->cast_to;
-    const bool is_same = has->kind == gets->kind && has->length == gets->length && has->precision == gets->precision && has->scale == gets->scale;
+    const bool is_same = has->kind == gets->kind && has->length == gets->length &&
+                         has->precision == gets->precision && has->scale == gets->scale;
     return is_same && filter->columns[id].is_known ? id : NO_NAME;
 }
 
 static bool constant_value(compiled_filter *filter, const expression *tree, sql_value *value)
 {
-    if (tree->traits & (USES_COLUMN | USES_RANDOM) || (tree->kind != EXPRESSION_CONSTANT && !folds_constants(filter)))
+    if (tree->traits & (USES_COLUMN | USES_RANDOM) ||
+        (tree->kind != EXPRESSION_CONSTANT && !folds_constants(filter)))
         return false;
-    const computation outcome = evaluate(&(evaluator){ .rules = filter->rules, .memory = &filter->memory }, tree, value);
+    const computation outcome =
+        evaluate(&(evaluator){ .rules = filter->rules, .memory = &filter->memory }, tree, value);
     filter->out_of_memory |= outcome == OUT_OF_MEMORY;
     if (outcome != COMPUTED) {
         filter_doubt(filter, tree);
@@ -51,20 +57,23 @@ static bool constant_value(compiled_filter *filter, const expression *tree, sql_
     if (value->type == TYPE_TIMESTAMP && filter->rules->cuts_timestamps)
         value->time.nanos -= value->time.nanos % 1000000;
     /* There were no decimal literals without a suffix yet. */
-    if (value->type == TYPE_DECIMAL && !folds_constants(filter) && ascii_lower(tree->source.data[tree->source.size - 1]) != 'd')
+    if (value->type == TYPE_DECIMAL && !folds_constants(filter) &&
+        ascii_lower(tree->source.data[tree->source.size - 1]) != 'd')
         value_cast(value, TYPE_DOUBLE, NULL);
     return true;
 }
 
 static term *other(compiled_filter *filter, const expression *tree, bool negated, obstacle_kind obstacle)
 {
-    return term_new(filter, (term){ .kind = TERM_OTHER, .negated = negated, .source = tree, .obstacle = obstacle });
+    return term_new(filter,
+                    (term){ .kind = TERM_OTHER, .negated = negated, .source = tree, .obstacle = obstacle });
 }
 
 /* A test that is NULL for every row. */
 static term *always_null(compiled_filter *filter, const expression *tree, bool negated)
 {
-    return rewrites_freely(filter) ? term_constant(filter, false) : other(filter, tree, negated, OBSTACLE_NULL);
+    return rewrites_freely(filter) ? term_constant(filter, false)
+                                   : other(filter, tree, negated, OBSTACLE_NULL);
 }
 
 /* A column whose type nothing tells is taken to have that of its first constant. */
@@ -79,7 +88,8 @@ static filter_column *column_against(compiled_filter *filter, uint32_t id, const
 static bool has_statistics(const compiled_filter *filter, const filter_column *column)
 {
     const value_class class = class_of(column->type.kind);
-    return class != CLASS_OTHER && (filter->rules->knows_nulls || (class != CLASS_BOOLEAN && class != CLASS_TIMESTAMP));
+    return class != CLASS_OTHER &&
+           (filter->rules->knows_nulls || (class != CLASS_BOOLEAN && class != CLASS_TIMESTAMP));
 }
 
 static unsigned mirrored(unsigned holds_when)
@@ -113,10 +123,12 @@ static term *compared(compiled_filter *filter, term model, const sql_value *cons
     return term_leaf(filter, model, constant, 1);
 }
 
-static term *unfit(compiled_filter *filter, const expression *tree, bool negated, fit outcome, uint32_t column)
+static term *unfit(compiled_filter *filter, const expression *tree, bool negated, fit outcome,
+                   uint32_t column)
 {
     if (outcome == BREAKS_READER)
-        return term_new(filter, (term){ .kind = TERM_IN, .column = column, .source = tree, .throws_on_miss = true });
+        return term_new(filter,
+                        (term){ .kind = TERM_IN, .column = column, .source = tree, .throws_on_miss = true });
     return other(filter, tree, negated, outcome == CASTS_COLUMN ? OBSTACLE_CAST : OBSTACLE_TYPE);
 }
 
@@ -130,25 +142,34 @@ static term *compile_comparison(compiled_filter *filter, const expression *tree,
     if (!constant_value(filter, tree->operands[!side], &constant))
         return other(filter, tree, negated, OBSTACLE_FORM);
     if (id == NO_NAME) {
-        if (rewrites_freely(filter) && constant.type == TYPE_BOOLEAN && !constant.is_null && (holds_when == IS_EQUAL || holds_when == (IS_LESS | IS_GREATER)))
+        if (rewrites_freely(filter) && constant.type == TYPE_BOOLEAN && !constant.is_null &&
+            (holds_when == IS_EQUAL || holds_when == (IS_LESS | IS_GREATER)))
             return compile(filter, subject, negated != (constant.integer != (holds_when == IS_EQUAL)));
         if (rewrites_freely(filter) && is_call(subject, "case if coalesce"))
             filter_doubt(filter, tree);
         return other(filter, tree, negated, OBSTACLE_FORM);
     }
     const filter_column *column = column_against(filter, id, &constant);
-    if (filter->rules->checks_types && !filter->refused && column->is_known && !constant.is_null && comparison_is_unsafe(column->type.kind, constant.type))
+    if (filter->rules->checks_types && !filter->refused && column->is_known && !constant.is_null &&
+        comparison_is_unsafe(column->type.kind, constant.type))
         filter->refused = tree;
     const fit outcome = fit_compared(filter, column, holds_when, &constant);
     if (outcome == NEVER_EQUALS)
         return term_constant(filter, negated);
     if (outcome == FITS_AS_NULL)
-        return holds_when & IS_NULL_SAFE ? other(filter, tree, negated, OBSTACLE_NULL) : always_null(filter, tree, negated);
+        return holds_when & IS_NULL_SAFE ? other(filter, tree, negated, OBSTACLE_NULL)
+                                         : always_null(filter, tree, negated);
     if (!has_statistics(filter, column))
         return other(filter, tree, negated, OBSTACLE_TYPE);
     if (outcome != FITS)
         return unfit(filter, tree, negated, outcome, id);
-    return compared(filter, (term){ .kind = TERM_COMPARE, .negated = negated, .holds_when = holds_when, .column = id, .source = tree }, &constant);
+    return compared(filter,
+                    (term){ .kind = TERM_COMPARE,
+                            .negated = negated,
+                            .holds_when = holds_when,
+                            .column = id,
+                            .source = tree },
+                    &constant);
 }
 
 /* (a, b) IN ((1, 2), (3, 4)), which prunes partitions but not stripes. */
@@ -156,7 +177,8 @@ static term *compile_tuples(compiled_filter *filter, const expression *tree, boo
 {
     const expression *subject = tree->operands[0];
     for (size_t row = 1; row < tree->operand_count; row++)
-        if (!is_call(tree->operands[row], "struct") || tree->operands[row]->operand_count != subject->operand_count)
+        if (!is_call(tree->operands[row], "struct") ||
+            tree->operands[row]->operand_count != subject->operand_count)
             return other(filter, tree, negated, OBSTACLE_FORM);
     term_list rows = { 0 };
     for (size_t row = 1; row < tree->operand_count; row++) {
@@ -168,7 +190,12 @@ static term *compile_tuples(compiled_filter *filter, const expression *tree, boo
                 break;
             pair[0] = subject->operands[i];
             pair[1] = tree->operands[row]->operands[i];
-            *equality = (expression){ .kind = EXPRESSION_COMPARE, .source = tree->source, .operands = pair, .operand_count = 2, .traits = pair[0]->traits | pair[1]->traits, .holds_when = IS_EQUAL };
+            *equality = (expression){ .kind = EXPRESSION_COMPARE,
+                                      .source = tree->source,
+                                      .operands = pair,
+                                      .operand_count = 2,
+                                      .traits = pair[0]->traits | pair[1]->traits,
+                                      .holds_when = IS_EQUAL };
             term_list_add(filter, &fields, compile(filter, equality, negated));
         }
         term_list_add(filter, &rows, term_join(filter, negated ? TERM_OR : TERM_AND, &fields, tree));
@@ -179,7 +206,8 @@ static term *compile_tuples(compiled_filter *filter, const expression *tree, boo
     return all;
 }
 
-static term *finish_in(compiled_filter *filter, term model, const sql_value *values, size_t count, bool has_null)
+static term *finish_in(compiled_filter *filter, term model, const sql_value *values, size_t count,
+                       bool has_null)
 {
     model.stays_apart = model.source->operand_count > LONG_LIST;
     if (rewrites_freely(filter) && !model.stays_apart) {
@@ -216,7 +244,8 @@ static term *compile_list(compiled_filter *filter, const expression *tree, bool 
     for (size_t i = 0; i < given; i++) {
         const fit outcome = fit_listed(filter, column, is_in, common, &values[i]);
         if (outcome == FITS_AS_NULL && (!is_in || (column->is_partition && !skips_nulls)))
-            return is_in || negated ? other(filter, tree, negated, OBSTACLE_NULL) : always_null(filter, tree, negated);
+            return is_in || negated ? other(filter, tree, negated, OBSTACLE_NULL)
+                                    : always_null(filter, tree, negated);
         if (outcome != FITS && outcome != FITS_AS_NULL && outcome != NEVER_EQUALS)
             return unfit(filter, tree, negated, outcome, id);
         /* The stripe test goes through the list in order, and throws when it comes to a NULL. */
@@ -224,7 +253,8 @@ static term *compile_list(compiled_filter *filter, const expression *tree, bool 
         if (outcome == FITS && (skips_nulls || !model.throws_on_miss))
             values[count++] = values[i];
     }
-    return is_in ? finish_in(filter, model, values, count, model.throws_on_miss) : term_leaf(filter, model, values, count);
+    return is_in ? finish_in(filter, model, values, count, model.throws_on_miss)
+                 : term_leaf(filter, model, values, count);
 }
 
 static term *compile_column_test(compiled_filter *filter, const expression *tree, bool negated)
@@ -235,11 +265,17 @@ static term *compile_column_test(compiled_filter *filter, const expression *tree
         return other(filter, tree, negated, OBSTACLE_FORM);
     const sql_value truth = sql_boolean(true);
     const filter_column *column = is_bare ? column_against(filter, id, &truth) : &filter->columns[id];
-    if ((is_bare && column->type.kind != TYPE_BOOLEAN) || (column->is_known && !has_statistics(filter, column)))
+    if ((is_bare && column->type.kind != TYPE_BOOLEAN) ||
+        (column->is_known && !has_statistics(filter, column)))
         return other(filter, tree, negated, OBSTACLE_TYPE);
     if (!is_bare)
-        return term_new(filter, (term){ .kind = TERM_IS_NULL, .negated = negated, .column = id, .source = tree });
-    const term model = { .kind = TERM_COMPARE, .holds_when = negated ? IS_LESS | IS_GREATER : IS_EQUAL, .column = id, .source = tree, .is_bare = !negated };
+        return term_new(filter,
+                        (term){ .kind = TERM_IS_NULL, .negated = negated, .column = id, .source = tree });
+    const term model = { .kind = TERM_COMPARE,
+                         .holds_when = negated ? IS_LESS | IS_GREATER : IS_EQUAL,
+                         .column = id,
+                         .source = tree,
+                         .is_bare = !negated };
     return term_leaf(filter, model, &truth, 1);
 }
 
@@ -257,7 +293,8 @@ static term *compile_negation(compiled_filter *filter, const expression *tree, b
     term *result = compile(filter, operand, !negated);
     /* The oldest stripe test overlooks the NOT in "x NOT BETWEEN", and so prunes the wrong stripes. */
     const bool is_infix = operand->source.data == tree->source.data;
-    if (is_infix && result->kind == TERM_BETWEEN && !folds_constants(filter) && !filter->columns[result->column].is_partition)
+    if (is_infix && result->kind == TERM_BETWEEN && !folds_constants(filter) &&
+        !filter->columns[result->column].is_partition)
         result->negated = negated;
     return result;
 }
@@ -269,8 +306,10 @@ static term *compile(compiled_filter *filter, const expression *tree, bool negat
         return compile_junction(filter, tree, negated);
     if (tree->kind == EXPRESSION_NOT)
         return compile_negation(filter, tree, negated);
-    if (folds_constants(filter) && constant_value(filter, tree, &constant) && (constant.is_null || constant.type == TYPE_BOOLEAN))
-        return constant.is_null ? always_null(filter, tree, negated) : term_constant(filter, constant.integer != negated);
+    if (folds_constants(filter) && constant_value(filter, tree, &constant) &&
+        (constant.is_null || constant.type == TYPE_BOOLEAN))
+        return constant.is_null ? always_null(filter, tree, negated)
+                                : term_constant(filter, constant.integer != negated);
     if (tree->kind == EXPRESSION_COMPARE)
         return compile_comparison(filter, tree, negated);
     if (tree->kind == EXPRESSION_IN || tree->kind == EXPRESSION_BETWEEN)
@@ -284,18 +323,13 @@ static term *compile(compiled_filter *filter, const expression *tree, bool negat
     return other(filter, tree, negated, OBSTACLE_FORM);
 }
 
-static bool add_name(void *names, const char *name)
-{
-    return names_add(names, span_of(name)) != NO_NAME;
-}
-
 bool filter_compile(const expression *condition, const filter_rules *rules, column_describer describe,
                     const void *context, compiled_filter *out)
 {
     *out = (compiled_filter){ .rules = rules };
     if (!condition)
         return true;
-    if (!expression_each_column(condition, add_name, &out->names))
+    if (!expression_add_columns(condition, &out->names))
         return false;
     out->columns = filter_alloc(out, names_count(&out->names), sizeof *out->columns);
     if (!out->columns)

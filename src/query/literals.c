@@ -1,7 +1,6 @@
 #include "query/literals.h"
 
-#include "base/java.h"
-#include "base/util.h"
+#include "query/terms.h"
 
 static fit convert(compiled_filter *filter, type_kind type, sql_value *constant)
 {
@@ -72,7 +71,8 @@ static bool narrow(compiled_filter *filter, const schema_type *type, sql_value *
     if (rules->narrowing < NARROWS_EXACTLY)
         return type->kind == TYPE_CHAR && pad(filter, type->length, constant) == FITS;
     if (type->kind == TYPE_CHAR)
-        return text_length(text_without_padding(constant->text)) <= type->length && pad(filter, type->length, constant) == FITS;
+        return text_length(text_without_padding(constant->text)) <= type->length &&
+               pad(filter, type->length, constant) == FITS;
     return type->kind == TYPE_VARCHAR && text_length(constant->text) <= type->length;
 }
 
@@ -100,16 +100,22 @@ static fit fit_unconverted(compiled_filter *filter, type_kind column, sql_value 
         return BREAKS_READER;
     if (wanted == CLASS_INTEGER && given == CLASS_TEXT)
         return narrow_to_integer(filter->rules, TYPE_BIGINT, constant) ? FITS : MISFITS;
-    const fit outcome = convert(filter, wanted == CLASS_INTEGER ? TYPE_BIGINT : wanted == CLASS_REAL ? TYPE_DOUBLE : column, constant);
+    const fit outcome = convert(filter,
+                                wanted == CLASS_INTEGER ? TYPE_BIGINT
+                                : wanted == CLASS_REAL  ? TYPE_DOUBLE
+                                                        : column,
+                                constant);
     return outcome == FITS ? FITS : MISFITS;
 }
 
-static fit fit_oldest(compiled_filter *filter, const filter_column *column, unsigned holds_when, sql_value *constant)
+static fit fit_oldest(compiled_filter *filter, const filter_column *column, unsigned holds_when,
+                      sql_value *constant)
 {
     const type_kind type = column->type.kind;
     const bool is_parsed = class_of(type) == CLASS_INTEGER || class_of(type) == CLASS_REAL;
     const value_class given = class_of(constant->type);
-    if (is_parsed && (given == CLASS_INTEGER || given == CLASS_REAL || given == CLASS_TEXT) && !narrow(filter, &column->type, constant)) {
+    if (is_parsed && (given == CLASS_INTEGER || given == CLASS_REAL || given == CLASS_TEXT) &&
+        !narrow(filter, &column->type, constant)) {
         if (holds_when & IS_EQUAL && !(holds_when & (IS_LESS | IS_GREATER)))
             return NEVER_EQUALS;
         if (convert(filter, TYPE_DOUBLE, constant) != FITS)
@@ -120,7 +126,8 @@ static fit fit_oldest(compiled_filter *filter, const filter_column *column, unsi
     return fit_unconverted(filter, type, constant);
 }
 
-fit fit_compared(compiled_filter *filter, const filter_column *column, unsigned holds_when, sql_value *constant)
+fit fit_compared(compiled_filter *filter, const filter_column *column, unsigned holds_when,
+                 sql_value *constant)
 {
     const type_kind type = column->type.kind;
     if (constant->is_null)
@@ -132,7 +139,8 @@ fit fit_compared(compiled_filter *filter, const filter_column *column, unsigned 
     const bool is_equality = (holds_when & ~(unsigned)IS_NULL_SAFE) == IS_EQUAL;
     const bool was_parsed = class_of(type) == CLASS_INTEGER || class_of(type) == CLASS_REAL;
     decimal number;
-    if (filter->rules->narrowing == NARROWS_AND_CASTS && is_equality && was_parsed && class_of(constant->type) == CLASS_TEXT && !exact_number(constant, &number))
+    if (filter->rules->narrowing == NARROWS_AND_CASTS && is_equality && was_parsed &&
+        class_of(constant->type) == CLASS_TEXT && !exact_number(constant, &number))
         return NEVER_EQUALS;
     return cast_to_common(filter, type, comparison_type(type, constant->type), constant);
 }
@@ -154,12 +162,16 @@ static fit box(compiled_filter *filter, type_kind column, sql_value *constant)
     bool has_time;
     switch (class_of(column)) {
     case CLASS_INTEGER:
-        return type_is_number(constant->type) && convert(filter, TYPE_BIGINT, constant) == FITS ? FITS : MISFITS;
+        return type_is_number(constant->type) && convert(filter, TYPE_BIGINT, constant) == FITS ? FITS
+                                                                                                : MISFITS;
     case CLASS_REAL:
-        return type_is_number(constant->type) ? convert(filter, given == CLASS_DECIMAL ? TYPE_FLOAT : TYPE_DOUBLE, constant) : MISFITS;
+        return type_is_number(constant->type)
+                   ? convert(filter, given == CLASS_DECIMAL ? TYPE_FLOAT : TYPE_DOUBLE, constant)
+                   : MISFITS;
     case CLASS_DATE:
     case CLASS_TIMESTAMP:
-        if (given == CLASS_TEXT && parse_moment(constant->text, &time, &has_time) && has_time == (column == TYPE_TIMESTAMP))
+        if (given == CLASS_TEXT && parse_moment(constant->text, &time, &has_time) &&
+            has_time == (column == TYPE_TIMESTAMP))
             *constant = (sql_value){ .type = column, .time = time };
         return constant->type == column ? FITS : MISFITS;
     default:
@@ -167,7 +179,8 @@ static fit box(compiled_filter *filter, type_kind column, sql_value *constant)
     }
 }
 
-fit fit_listed(compiled_filter *filter, const filter_column *column, bool is_in, type_kind common, sql_value *constant)
+fit fit_listed(compiled_filter *filter, const filter_column *column, bool is_in, type_kind common,
+               sql_value *constant)
 {
     const filter_rules *rules = filter->rules;
     const type_kind type = column->type.kind;
@@ -176,12 +189,14 @@ fit fit_listed(compiled_filter *filter, const filter_column *column, bool is_in,
     if (!rules->casts_lists && column->is_partition)
         return class_of(constant->type) == class_of(type) ? FITS : CASTS_COLUMN;
     if (!rules->casts_lists)
-        return rules->narrowing == NARROWS_NUMBERS ? fit_unconverted(filter, type, constant) : box(filter, type, constant);
+        return rules->narrowing == NARROWS_NUMBERS ? fit_unconverted(filter, type, constant)
+                                                   : box(filter, type, constant);
     if (is_in && rules->narrowing == NARROWS_EXACTLY) {
         const bool is_text = class_of(constant->type) == CLASS_TEXT;
         if (narrow(filter, &column->type, constant))
             return FITS;
-        if (type_is_number(type) ? is_text || type_is_number(constant->type) : is_text && (type == TYPE_CHAR || type == TYPE_VARCHAR))
+        if (type_is_number(type) ? is_text || type_is_number(constant->type)
+                                 : is_text && (type == TYPE_CHAR || type == TYPE_VARCHAR))
             return NEVER_EQUALS;
         common = comparison_type(type, constant->type);
     }

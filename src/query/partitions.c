@@ -4,7 +4,8 @@
 
 #define DEFAULT_PARTITION "__HIVE_DEFAULT_PARTITION__"
 
-/* The compiler takes the default partition's value as NULL. To the metastore it is a string like any other. */
+/* The compiler takes the default partition's value as NULL. To the metastore it is a string like any other.
+ */
 typedef enum { DEFAULT_IS_NULL, DEFAULT_IS_TEXT } default_reading;
 
 /* One partition's values. */
@@ -39,7 +40,7 @@ bool partition_has_column(span name, const char *column)
     return false;
 }
 
-static bool load_value(partition_reader *reader, span part, default_reading defaults, named_value *column)
+static bool load_value(partition_reader *reader, span part, default_reading defaults, column_value *column)
 {
     span before, after;
     span_cut(part, "=", &before, &after);
@@ -53,7 +54,8 @@ static bool load_value(partition_reader *reader, span part, default_reading defa
     const type_kind type = declared ? declared->kind : TYPE_STRING;
     const bool is_default = strcmp(text, DEFAULT_PARTITION) == 0;
     reader->has_default |= is_default;
-    *column = (named_value){ key, type == TYPE_BOOLEAN ? sql_boolean(span_is_nocase(after, "true")) : sql_string(span_of(text)) };
+    *column = (column_value){ key, type == TYPE_BOOLEAN ? sql_boolean(span_is_nocase(after, "true"))
+                                                        : sql_string(span_of(text)) };
     column->value.is_null = is_default && (defaults == DEFAULT_IS_NULL || class_of(type) != CLASS_TEXT);
     if (type == TYPE_CHAR)
         column->value.text = text_without_padding(column->value.text);
@@ -65,7 +67,7 @@ static bool load_values(partition_reader *reader, span name, default_reading def
     size_t count = 0, most = 1;
     for (size_t i = 0; i < name.size; i++)
         most += name.data[i] == '/';
-    named_value *columns = ARENA_NEW(reader->values.memory, named_value, most);
+    column_value *columns = ARENA_NEW(reader->values.memory, column_value, most);
     for (span part; columns && name.size > 0; count++) {
         span_cut(name, "/", &part, &name);
         if (!load_value(reader, part, defaults, &columns[count]))
@@ -150,7 +152,8 @@ static bool is_sent(const partition_reader *reader, const term *tree)
     if (term_is_leaf(tree))
         return reader->judge->filter->columns[tree->column].is_partition;
     if (tree->kind == TERM_OTHER)
-        return tree->obstacle != OBSTACLE_NULL && !(tree->source->traits & USES_RANDOM) && expression_each_column(tree->source, is_known, (void *)&reader->values);
+        return tree->obstacle != OBSTACLE_NULL && !(tree->source->traits & USES_RANDOM) &&
+               expression_each_column(tree->source, is_known, (void *)&reader->values);
     size_t sent = 0;
     for (size_t i = 0; i < tree->count; i++)
         sent += is_sent(reader, tree->operands[i]);
@@ -164,7 +167,8 @@ static bool suits_metastore(const partition_reader *reader, const term *tree)
     if (!is_sent(reader, tree))
         return true;
     if (tree->kind == TERM_OTHER)
-        return filter->rules->metastore_takes_like && !tree->negated && tree->source->kind == EXPRESSION_LIKE && tree->source->operands[0]->kind == EXPRESSION_COLUMN;
+        return filter->rules->metastore_takes_like && !tree->negated &&
+               tree->source->kind == EXPRESSION_LIKE && tree->source->operands[0]->kind == EXPRESSION_COLUMN;
     if (term_is_leaf(tree))
         return tree->kind != TERM_IS_NULL && !tree->negated;
     bool suits = tree->obstacle != OBSTACLE_TUPLES;
@@ -176,7 +180,8 @@ static bool suits_metastore(const partition_reader *reader, const term *tree)
 static partition_reader open_reader(partition_judge *judge)
 {
     arena_reset(&judge->scratch);
-    return (partition_reader){ .judge = judge, .values = { .rules = judge->filter->rules, .memory = &judge->scratch } };
+    return (partition_reader){ .judge = judge,
+                               .values = { .rules = judge->filter->rules, .memory = &judge->scratch } };
 }
 
 bool partition_is_kept(partition_judge *judge, span name, bool *is_kept)
@@ -206,7 +211,8 @@ bool partition_is_kept(partition_judge *judge, span name, bool *is_kept)
 /* Any column may turn out to be a partition's. */
 static void describe_unseen(const void *scan, filter_column *column)
 {
-    const schema_type *declared = definition_find(((const query *)scan)->table.partition_columns, column->name);
+    const schema_type *declared =
+        definition_find(((const query *)scan)->table.partition_columns, column->name);
     column->type = declared ? *declared : (schema_type){ .kind = TYPE_STRING };
     column->is_known = column->is_partition = true;
 }
@@ -224,7 +230,8 @@ bool sieve_passes(directory_sieve *sieve, span name)
         return true;
     for (default_reading defaults = DEFAULT_IS_NULL; defaults <= DEFAULT_IS_TEXT; defaults++) {
         partition_reader reader = open_reader(&sieve->judge);
-        if (!load_values(&reader, name, defaults) || read_term(&reader, sieve->filter.root) > (reader.has_default ? TRUTH_NULL : TRUTH_FALSE))
+        if (!load_values(&reader, name, defaults) ||
+            read_term(&reader, sieve->filter.root) > (reader.has_default ? TRUTH_NULL : TRUTH_FALSE))
             return true;
         if (!reader.has_default)
             break;

@@ -23,7 +23,7 @@ typedef struct {
 bool partition_is_kept(partition_judge *judge, span name, bool *is_kept);
 
 /* Decides which directories are worth listing, before anything is known of the table. */
-typedef struct {
+typedef struct directory_sieve {
     compiled_filter filter;
     partition_judge judge;
 } directory_sieve;

@@ -21,6 +21,7 @@ orcplan_status query_pick_columns(query *scan, const char *list, orcplan_error *
 void query_free(query *scan)
 {
     names_free(&scan->columns);
+    names_free(&scan->filter_columns);
     ARRAY_FREE(&scan->variables);
     ARRAY_FREE(&scan->settings);
     arena_free(&scan->memory);

@@ -21,6 +21,8 @@ typedef struct {
     bool picks_columns;              /* false: all of them */
     name_set columns;                /* in lower case; none for count(*). The filter's are read as well. */
     const struct expression *filter; /* NULL: every row */
+    name_set filter_columns;
+    const struct expression *uncertain; /* a clause that Hive may move or drop, where orcplan does not */
     table_definition table;
 
     bool has_statement;
@@ -34,8 +36,8 @@ typedef struct {
 
 /* Adds the columns of a comma-separated list, which may be empty. */
 orcplan_status query_pick_columns(query *scan, const char *list, orcplan_error *error);
-/* Gives ${NAME} a value in the texts that follow. `key` is "hivevar:NAME", or a setting's key. */
-orcplan_status query_define_variable(query *scan, span key, span value, orcplan_error *error);
+/* Does what a `set` line does. `key` is "hivevar:NAME", or a setting's key. `origin` is borrowed. */
+orcplan_status query_assign(query *scan, span key, span value, const char *origin, orcplan_error *error);
 /* Narrows the scan by a WHERE clause's condition. */
 orcplan_status query_add_filter(query *scan, span condition, const char *origin, orcplan_error *error);
 /* Takes the columns, filter and settings of a script in which one statement scans one table once. */

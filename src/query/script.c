@@ -12,13 +12,15 @@ static bool append(text_buffer *out, span text)
     return true;
 }
 
-orcplan_status query_define_variable(query *scan, span key, span value, orcplan_error *error)
+orcplan_status query_assign(query *scan, span key, span value, const char *origin, orcplan_error *error)
 {
     span_take(&key, "hiveconf:");
-    const query_assignment variable = { arena_strndup(&scan->memory, key.data, key.size),
-                                        arena_strndup(&scan->memory, value.data, value.size), NULL };
-    return variable.key && variable.value && ARRAY_PUSH(&scan->variables, variable) ? ORCPLAN_OK
-                                                                                    : FAIL_NO_MEMORY(error);
+    const query_assignment line = { arena_strndup(&scan->memory, key.data, key.size),
+                                    arena_strndup(&scan->memory, value.data, value.size), origin };
+    if (!line.key || !line.value || !origin || !ARRAY_PUSH(&scan->variables, line))
+        return FAIL_NO_MEMORY(error);
+    const bool is_setting = !scan->has_statement && !strchr(line.key, ':');
+    return !is_setting || ARRAY_PUSH(&scan->settings, line) ? ORCPLAN_OK : FAIL_NO_MEMORY(error);
 }
 
 static const char *find_variable(const query *scan, const char *space, span name)
@@ -42,7 +44,7 @@ static const char *variable_value(parser *sql, const query *scan, span reference
         value = find_variable(scan, "", name);
     if (!value)
         parser_fail(sql, reference.data - 2, "${%.*s} is not set; give %s %.*s=VALUE, or a `set` line",
-                    SPAN_ARGS(reference), is_setting ? "--set" : "--hivevar", SPAN_ARGS(name));
+                    SPAN_ARGS(reference), is_setting ? "--hiveconf" : "--hivevar", SPAN_ARGS(name));
     return value ? value : "";
 }
 
@@ -106,12 +108,8 @@ static orcplan_status read_assignment(query *scan, sql_source source, orcplan_er
     TRY(substitute(scan, &source, error));
     if (!span_cut(span_skip(source.text, source.start + strlen("set")), "=", &key, &value))
         return ORCPLAN_OK; /* it only prints a value */
-    TRY(query_define_variable(scan, span_trim(key), span_trim(value), error));
-    query_assignment setting = scan->variables.items[scan->variables.count - 1];
-    if (scan->has_statement || strchr(setting.key, ':'))
-        return ORCPLAN_OK;
-    setting.origin = arena_printf(&scan->memory, "%s:%zu", source.origin, source.first_line);
-    return setting.origin && ARRAY_PUSH(&scan->settings, setting) ? ORCPLAN_OK : FAIL_NO_MEMORY(error);
+    const char *origin = arena_printf(&scan->memory, "%s:%zu", source.origin, source.first_line);
+    return query_assign(scan, span_trim(key), span_trim(value), origin, error);
 }
 
 /* Whether a statement such as USE, DROP or a plain CREATE TABLE reads no table. */

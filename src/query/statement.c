@@ -27,6 +27,8 @@ typedef struct {
     bool has_table_columns; /* the table's own columns show through, as after SELECT * */
     bool reads_all;
     bool is_barrier; /* LIMIT, a window or grouping sets: a condition above it stays there */
+    bool has_window;
+    const expression *uncertain;
     bool shuffles, groups, has_limit, limit_is_zero;
 } relation;
 
@@ -145,6 +147,8 @@ static void add_condition(parser *sql, relation *rows, const expression *conditi
     const bool can_sink = !(condition->traits & (USES_AGGREGATE | USES_WINDOW | USES_GENERATED));
     if (condition->kind != EXPRESSION_AND || can_sink) {
         add_demand(sql, rows, condition, can_sink && !rows->is_barrier);
+        if (can_sink && rows->has_window)
+            rows->uncertain = condition; /* it passes a window if it is on the window's own keys */
         return;
     }
     for (size_t i = 0; i < condition->operand_count; i++)
@@ -181,6 +185,7 @@ static void parse_lateral_view(parser *sql, relation *rows)
                                             .traits = USES_GENERATED | USES_COLUMN });
     const char *view = parser_name(sql, "the view's alias");
     add_demand(sql, rows, function, false);
+    rows->shuffles = rows->groups = true; /* no fetch task can run it */
     parser_expect(sql, "AS");
     do {
         const char *name = parser_name(sql, "a column");
@@ -352,7 +357,8 @@ static relation parse_clauses(parser *sql, const select_list *list, const relati
     const unsigned traits = project(sql, list, from, &rows);
     if (parser_accept(sql, "having"))
         add_condition(sql, &rows, resolve(sql, parse_expression(sql), from, &rows));
-    rows.is_barrier |= (traits & USES_WINDOW) != 0;
+    rows.has_window |= (traits & USES_WINDOW) != 0;
+    rows.is_barrier |= rows.has_window;
     rows.groups |= list->is_distinct;
     rows.shuffles |= list->is_distinct || traits & (USES_AGGREGATE | USES_WINDOW);
     parse_ordering(sql, from, &rows);
@@ -441,6 +447,7 @@ static relation parse_query(parser *sql, const named_query *known, bool is_outer
 
 void narrow_scan(parser *sql, query *scan, const expression *condition)
 {
+    parser_have_memory(sql, expression_add_columns(condition, &scan->filter_columns));
     const expression *const both[] = { condition, scan->filter };
     if (scan->filter)
         condition = expression_build(sql, (expression){ .kind = EXPRESSION_AND,
@@ -449,11 +456,6 @@ void narrow_scan(parser *sql, query *scan, const expression *condition)
                                                         .operand_count = COUNT_OF(both) });
     if (sql->status == ORCPLAN_OK)
         scan->filter = condition;
-}
-
-static bool read_column(void *scan, const char *name)
-{
-    return names_add(&((query *)scan)->columns, span_of(name)) != NO_NAME;
 }
 
 static bool is_total(const expression *value)
@@ -496,9 +498,10 @@ void parse_statement(parser *sql, query *scan)
         else if (each->filters_scan)
             narrow_scan(sql, scan, each->value);
         else
-            parser_have_memory(sql, expression_each_column(each->value, read_column, scan));
+            parser_have_memory(sql, expression_add_columns(each->value, &scan->columns));
     }
     scan->picks_columns = !rows.reads_all;
+    scan->uncertain = rows.uncertain;
     scan->has_statement = true;
     scan->shape = shape_of(&rows);
 }

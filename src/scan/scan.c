@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "plan/inputs.h"
+#include "query/partitions.h"
 
 orcplan_status scan_place(scan *job, orcplan_error *error)
 {
@@ -16,17 +17,36 @@ orcplan_status scan_place(scan *job, orcplan_error *error)
     return table_notes_status(job->table, error);
 }
 
+/* Partitions that the filter rules out are not listed. */
+static orcplan_status list_wanted(scan *job, const char *const *paths, size_t count,
+                                  const plan_config *config, orcplan_error *error)
+{
+    if (!job->query->filter || !config->ppd)
+        return scan_list(job, paths, count, error);
+    directory_sieve sieve;
+    job->sieve = &sieve;
+    const orcplan_status status = sieve_open(&sieve, job->query, config->profile->filters)
+                                      ? scan_list(job, paths, count, error)
+                                      : FAIL_NO_MEMORY(error);
+    job->sieve = NULL;
+    sieve_free(&sieve);
+    return status;
+}
+
 orcplan_status scan_table(scan *job, const char *const *paths, size_t count, const plan_config *config,
                           tail_policy tails, orcplan_error *error)
 {
-    TRY(scan_list(job, paths, count, error));
+    TRY(list_wanted(job, paths, count, config, error));
     TRY(scan_probe_formats(job, error));
     TRY(scan_side_files(job, error));
     TRY(scan_place(job, error));
-    const plan_request request = { .table = job->table, .config = config, .query = job->query };
+    plan_config reading = *config;
+    const plan_request request = { .table = job->table, .config = &reading, .query = job->query };
     const tail_detail detail = inputs_tail_detail(&request);
     if (tails == TAILS_ALL)
         return scan_tails(job, NULL, &detail, error);
+    if (tails == TAILS_HELPFUL && detail.wants_statistics)
+        reading.strategy = STRATEGY_ETL;
     bool *wanted = calloc(job->table->files.count + 1, sizeof *wanted);
     orcplan_status status = wanted ? inputs_mark_tails(&request, wanted, error) : FAIL_NO_MEMORY(error);
     if (status == ORCPLAN_OK)

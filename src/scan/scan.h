@@ -26,6 +26,7 @@ typedef struct {
     int threads; /* as in parallel_workers() */
     scan_progress progress;
     table_facts *table;
+    struct directory_sieve *sieve; /* NULL lists every partition */
     scan_statistics statistics;
 } scan;
 
@@ -41,7 +42,11 @@ orcplan_status scan_place(scan *job, orcplan_error *error);
  * those of all ORC partitions. */
 orcplan_status scan_tails(scan *job, const bool *wanted, const tail_detail *detail, orcplan_error *error);
 
-typedef enum { TAILS_NEEDED, TAILS_ALL } tail_policy;
+typedef enum {
+    TAILS_NEEDED,  /* those that Hive would read */
+    TAILS_HELPFUL, /* and those that tell what a filter would prune if Hive did read them */
+    TAILS_ALL,
+} tail_policy;
 
 /* All of the stages, for one plan under `config`, or with TAILS_ALL for any plan of the same query. */
 orcplan_status scan_table(scan *job, const char *const *paths, size_t count, const plan_config *config,

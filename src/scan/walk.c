@@ -3,6 +3,7 @@
 #include "base/humanize.h"
 #include "base/path.h"
 #include "base/util.h"
+#include "query/partitions.h"
 
 /* Directories listed between two reports of progress. */
 enum { BATCH = 2048 };
@@ -31,7 +32,14 @@ static bool can_descend(const walk_node *node, storage_entry *entry)
     return entry->kind == ENTRY_DIRECTORY;
 }
 
-static bool add_child(walk_node *node, size_t index, arena *memory, node_list *pending)
+static bool note_pruned(table_facts *table, const char *partition_name)
+{
+    if (table->directories_pruned++ == 0)
+        table->first_pruned = arena_strdup(&table->memory, partition_name);
+    return table->first_pruned != NULL;
+}
+
+static bool add_child(scan *job, walk_node *node, size_t index, arena *memory, node_list *pending)
 {
     const storage_entry *entry = &node->listing.entries[index];
     walk_node child = { .listing.path = path_join(memory, node->listing.path, entry->name),
@@ -43,6 +51,8 @@ static bool add_child(walk_node *node, size_t index, arena *memory, node_list *p
             *node->partition_name ? path_join(memory, node->partition_name, entry->name) : entry->name;
         if (!child.partition_name)
             return false;
+        if (job->sieve && !sieve_passes(job->sieve, span_of(child.partition_name)))
+            return note_pruned(job->table, child.partition_name);
     }
     if (!node->children)
         node->children = ARENA_NEW(memory, walk_node *, node->listing.count);
@@ -52,7 +62,7 @@ static bool add_child(walk_node *node, size_t index, arena *memory, node_list *p
     return node->children[index] && ARRAY_PUSH(pending, node->children[index]);
 }
 
-static bool add_children(walk_node *node, arena *memory, node_list *pending)
+static bool add_children(scan *job, walk_node *node, arena *memory, node_list *pending)
 {
     storage_entry *entries = node->listing.entries;
     for (size_t i = 0; node->partition_name && i < node->listing.count; i++)
@@ -62,7 +72,7 @@ static bool add_children(walk_node *node, arena *memory, node_list *pending)
         if (entries[i].kind != ENTRY_DIRECTORY ||
             (node->has_partitions && !is_partition_level(span_of(entries[i].name))))
             continue;
-        if (can_descend(node, &entries[i]) && !add_child(node, i, memory, pending))
+        if (can_descend(node, &entries[i]) && !add_child(job, node, i, memory, pending))
             return false;
     }
     return true;
@@ -105,7 +115,7 @@ static orcplan_status walk_pending(scan *job, node_list *pending, visits *made, 
             pending->items[next]->listing = batch[i];
             entries += batch[i].count;
             TRY(count_visit(made, pending->items[next], error));
-            if (!add_children(pending->items[next], memory, pending))
+            if (!add_children(job, pending->items[next], memory, pending))
                 return FAIL_NO_MEMORY(error);
         }
         scan_report(job, "Listing", entries, 0);

@@ -87,6 +87,8 @@ static const key_row rows[KEY_COUNT] = {
     [KEY_INDEX_FILTER] = ROW("hive.optimize.index.filter", NULL, index_filter, BOOLEAN, ON_BOTH),
     [KEY_PPD] = ROW("hive.optimize.ppd", "true", ppd, BOOLEAN, ON_BOTH),
     [KEY_PPD_STORAGE] = ROW("hive.optimize.ppd.storage", "true", ppd_storage, BOOLEAN, ON_BOTH),
+    [KEY_CBO] = ROW("hive.cbo.enable", "true", cbo, BOOLEAN, ON_BOTH),
+    [KEY_CHECKS_TYPES] = ROW("hive.strict.checks.type.safety", "true", checks_types, BOOLEAN, ON_BOTH),
     [KEY_SCHEMA_EVOLUTION] = ROW("hive.exec.schema.evolution", "true", schema_evolution, BOOLEAN, ON_BOTH),
     [KEY_FORCE_POSITIONAL] =
         ROW("orc.force.positional.evolution", "false", force_positional, BOOLEAN, ON_BOTH),

@@ -8,14 +8,16 @@
 #include "split/merge.h"
 #include "split/orc.h"
 #include "split/plain.h"
+#include "split/prune.h"
 
 enum { FILES_PER_WORKER = 512 };
 
 static bool cut_by_tail(cutter *worker, const split_source *source)
 {
     const file_facts *file = source->file;
+    const bool *kept;
     if (file->tail)
-        return cut_orc_by_stripes(worker, source, NULL);
+        return prune_stripes(worker, source, &kept) && cut_orc_by_stripes(worker, source, kept);
     if (file->tail_unreadable) {
         cutter_note_failure(worker, file, "its tail cannot be read");
         return true;
@@ -94,6 +96,7 @@ static void join_outcome(cut_outcome *all, const cut_outcome *share)
         all->failure = share->failure;
     }
     all->failures += share->failures;
+    pruning_tally_add(&all->pruning, &share->pruning);
     all->hosts_uncertain += share->hosts_uncertain;
     all->tails_missing += share->tails_missing;
 }

@@ -4,6 +4,7 @@
  */
 #include "split/prune.h"
 
+#include "base/util.h"
 #include "split/bounds.h"
 #include "split/columns.h"
 
@@ -37,7 +38,8 @@ static place locate(stripe_tester *tester, const sql_value *constant)
 
 static bool has_one_value(const stripe_bounds *bounds)
 {
-    return !bounds->maximum.is_null && !bounds->minimum_is_cut && !bounds->maximum_is_cut && value_compare(&bounds->minimum, &bounds->maximum) == 0;
+    return !bounds->maximum.is_null && !bounds->minimum_is_cut && !bounds->maximum_is_cut &&
+           value_compare(&bounds->minimum, &bounds->maximum) == 0;
 }
 
 static unsigned swapped(unsigned outcomes)
@@ -61,7 +63,8 @@ static bool is_taken_as_negation(const term *test)
 static unsigned test_comparison(stripe_tester *tester, const term *test)
 {
     const place at = locate(tester, test->values);
-    switch (is_taken_as_negation(test) ? test->holds_when ^ (IS_LESS | IS_EQUAL | IS_GREATER) : test->holds_when) {
+    switch (is_taken_as_negation(test) ? test->holds_when ^ (IS_LESS | IS_EQUAL | IS_GREATER)
+                                       : test->holds_when) {
     case IS_EQUAL:
         return test_equal(tester, at);
     case IS_LESS:
@@ -81,12 +84,14 @@ static unsigned test_list(stripe_tester *tester, const term *test)
     size_t low = 0;
     for (size_t high = test->count; low < high;) {
         const size_t middle = low + (high - low) / 2;
-        if (value_compare(&test->values[middle], &tester->bounds.minimum) < (tester->bounds.minimum_is_cut ? 1 : 0))
+        if (value_compare(&test->values[middle], &tester->bounds.minimum) <
+            (tester->bounds.minimum_is_cut ? 1 : 0))
             low = middle + 1;
         else
             high = middle;
     }
-    const unsigned outcomes = low < test->count ? test_equal(tester, locate(tester, &test->values[low])) : MAY_FAIL;
+    const unsigned outcomes =
+        low < test->count ? test_equal(tester, locate(tester, &test->values[low])) : MAY_FAIL;
     tester->throws |= test->throws_on_miss && outcomes == MAY_FAIL;
     return outcomes;
 }
@@ -115,7 +120,9 @@ static unsigned test_bounds(stripe_tester *tester, const term *test)
         return bounds->has_null ? MAY_DO_EITHER : MAY_FAIL;
     if (test->count > 0 && class_of(test->values->type) != class_of(bounds->minimum.type))
         return MAY_DO_EITHER;
-    return (test->kind == TERM_COMPARE ? test_comparison : test->kind == TERM_IN ? test_list : test_between)(tester, test);
+    return (test->kind == TERM_COMPARE ? test_comparison
+            : test->kind == TERM_IN    ? test_list
+                                       : test_between)(tester, test);
 }
 
 static bool leaf_may_hold(stripe_tester *tester, const term *test)
@@ -129,7 +136,8 @@ static bool leaf_may_hold(stripe_tester *tester, const term *test)
         return true;
     }
     const column_statistics *statistics = &by_stripe[tester->stripe];
-    tester->uses_local_time |= statistics->kind == STATISTICS_TIMESTAMP && statistics->has_minimum && !statistics->is_utc;
+    tester->uses_local_time |=
+        statistics->kind == STATISTICS_TIMESTAMP && statistics->has_minimum && !statistics->is_utc;
     bounds_read(tester->rules, tester->tail, statistics, &tester->bounds);
     const unsigned outcomes = test_bounds(tester, test);
     return (test->negated != is_taken_as_negation(test) ? swapped(outcomes) : outcomes) & MAY_HOLD;
@@ -166,7 +174,8 @@ bool prune_stripes(cutter *worker, const split_source *source, const bool **kept
     if (!filter)
         return true;
     tally->stripes += tail->stripe_count;
-    if (source->unprunable || !tail->has_stripe_statistics || (tail->writer_version == 0 && filter->rules->knows_nulls)) {
+    if (source->unprunable || !tail->has_stripe_statistics ||
+        (tail->writer_version == 0 && filter->rules->knows_nulls)) {
         tally->unprunable_files++;
         return true;
     }
@@ -174,19 +183,36 @@ bool prune_stripes(cutter *worker, const split_source *source, const bool **kept
     bool *verdicts = room_for(worker, tail->stripe_count);
     if (!columns || !verdicts)
         return false;
-    stripe_tester tester = { .rules = filter->rules, .tail = tail, .tested = columns->tested, .lacks_statistics = !tail->stripe_statistics };
+    stripe_tester tester = { .rules = filter->rules,
+                             .tail = tail,
+                             .tested = columns->tested,
+                             .lacks_statistics = !tail->stripe_statistics };
     for (; tester.stripe < tail->stripe_count; tester.stripe++) {
-        verdicts[tester.stripe] = tester.stripe >= tail->stripes_with_statistics || may_hold(&tester, filter->root);
+        verdicts[tester.stripe] =
+            tester.stripe >= tail->stripes_with_statistics || may_hold(&tester, filter->root);
         if (!verdicts[tester.stripe]) {
             tally->stripes_pruned++;
-            tally->bytes_pruned += tail->stripes[tester.stripe].length;
+            tally->bytes_pruned = saturating_add(tally->bytes_pruned, tail->stripes[tester.stripe].length);
         }
     }
     if (tester.throws)
-        cutter_note_failure(worker, source->file, "its stripe test throws on this filter and these statistics");
+        cutter_note_failure(worker, source->file,
+                            "its stripe test throws on this filter and these statistics");
     tally->unmatched_files += columns->misses_tested;
     tally->files_not_read += tester.lacks_statistics;
     tally->local_time_files += tester.uses_local_time;
     *kept = verdicts;
     return true;
+}
+
+void pruning_tally_add(pruning_tally *all, const pruning_tally *part)
+{
+    all->stripes += part->stripes;
+    all->stripes_pruned += part->stripes_pruned;
+    all->bytes_pruned = saturating_add(all->bytes_pruned, part->bytes_pruned);
+    all->unprunable_files += part->unprunable_files;
+    all->unmatched_files += part->unmatched_files;
+    all->local_time_files += part->local_time_files;
+    all->files_not_read += part->files_not_read;
+    all->reshaped_files += part->reshaped_files;
 }

@@ -36,9 +36,18 @@ typedef struct {
     const table_facts *table;
     const plan_config *config;
     const query *query;
-    int64_t split_min;  /* as Tez may have raised it */
-    bool is_blob_store; /* by hive.blobstore.supported.schemes */
+    const struct scan_reading *reading; /* NULL: every column of every stripe */
+    int64_t split_min;                  /* as Tez may have raised it */
+    bool is_blob_store;                 /* by hive.blobstore.supported.schemes */
 } cut_rules;
+
+/* What a pushed-down filter met with, in the files cut by stripes. */
+typedef struct {
+    int64_t stripes, stripes_pruned, bytes_pruned;
+    int64_t unprunable_files, unmatched_files, local_time_files;
+    int64_t files_not_read; /* whose stripe statistics are not at hand */
+    int64_t reshaped_files; /* with or without a filter: their nested fields are not the table's */
+} pruning_tally;
 
 /* What cutting met with. Workers' outcomes are joined in source order, so it does not depend on their number.
  */
@@ -48,6 +57,7 @@ typedef struct {
     size_t failures;        /* files on which Hive would throw; the first is described */
     const file_facts *failed_file;
     const char *failure;
+    pruning_tally pruning;
 } cut_outcome;
 
 /* One worker's. */
@@ -57,7 +67,9 @@ typedef struct {
     cut_outcome outcome;
     arena memory;  /* what the splits point to */
     arena scratch; /* whatever lasts until the worker ends */
-    struct projection *projections;
+    struct file_columns *file_columns;
+    bool *kept; /* by stripe, of the file at hand */
+    size_t kept_capacity;
     struct host_tally *host_tally;
     struct host_ranking *host_ranking;
 } cutter;
