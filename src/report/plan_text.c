@@ -4,6 +4,7 @@
 #include "base/humanize.h"
 #include "base/util.h"
 #include "report/plan.h"
+#include "report/requests.h"
 #include "report/text.h"
 
 static void print_answer(FILE *out, const plan *built)
@@ -154,6 +155,7 @@ void print_plan_text(FILE *out, const plan_view *view)
     text_notes(out, "Assumptions", &built->count.assumptions);
     text_notes(out, "Warnings", &built->count.warnings);
     text_notes(out, "Problems", &built->request.table->problems);
+    print_requests(out, view->storage);
     if (view->show_settings)
         print_settings(out, view);
     if (view->stages)
