@@ -92,22 +92,25 @@ def _run(command, failure, **options):
 
 
 def _jars(profile):
-    """Returns the class path of the profile's jars, first fetching them if need be."""
-    pom = PROJECT / "pom.xml"
-    listing = CACHE / "maven" / f"{profile}-{_digest(pom)}.classpath"
+    return fetch_jars(PROJECT / "pom.xml", profile, f"Hive {profile}", f"-P{profile}")
+
+
+def fetch_jars(pom, name, title, *options):
+    """Returns the class path of a Maven project's jars, first fetching them if need be."""
+    listing = CACHE / "maven" / f"{name}-{_digest(pom)}.classpath"
     if listing.exists():
         return listing.read_text()
     with _locked("maven"):
         if not listing.exists():
-            print(f"Fetching the jars of Hive {profile}", file=sys.stderr)
+            print(f"Fetching the jars of {title}", file=sys.stderr)
             maven = shutil.which("mvn") or install_from_conda_forge("mvn", "maven") / "bin/mvn"
             unfinished = listing.with_suffix(".part")
             _run(
                 [
-                    *(maven, "-B", "-q", "-f", pom, f"-P{profile}", "dependency:build-classpath"),
+                    *(maven, "-B", "-q", "-f", pom, *options, "dependency:build-classpath"),
                     *(f"-Dmaven.repo.local={listing.parent}", f"-Dmdep.outputFile={unfinished}"),
                 ],
-                f"the jars of Hive {profile} cannot be fetched",
+                f"the jars of {title} cannot be fetched",
                 env={**os.environ, "JAVA_HOME": str(java_home(17)), "MAVEN_OPTS": " ".join(QUICK_START)},
             )
             unfinished.rename(listing)
