@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(orcplan VERSION 0.1.0 DESCRIPTION "Predicts and explains Hive's mapper count" LANGUAGES C)
 
 option(ORCPLAN_WITH_LZO "Read LZO files (liblzo2 is GPL, so packages leave it out)" ON)

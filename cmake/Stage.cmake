@@ -8,7 +8,8 @@ if(NOT CPACK_GENERATOR STREQUAL TGZ)
   return()
 endif()
 
-# The tarball gets every library but glibc's, which must be the host's own.
+# The tarball gets every linked library but glibc's. libcurl is loaded on first use, and is the host's own, with its
+# certificates, its Kerberos set-up and its security updates.
 set(root ${CPACK_TEMPORARY_DIRECTORY})
 file(GLOB programs ${root}/bin/*)
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} RESOLVED_DEPENDENCIES_VAR libraries

@@ -38,7 +38,9 @@ def inputs(generator, tmp_path_factory):
         "<property><name>tez.grouping.split-waves</name><value>${a}</value></property></configuration>"
     )
     (root / "set.hql").write_text("set tez.grouping.maxsize=1;\nset mapred.max.split.size=100000000;\n")
-    (root / "splits.csv").write_text("length,hosts\n" + "".join(f"30000000,h{i} h{i + 1}\n" for i in range(9)))
+    (root / "splits.csv").write_text(
+        "length,hosts\n" + "".join(f"30000000,h{i} h{i + 1}\n" for i in range(9))
+    )
     return root
 
 
@@ -60,7 +62,11 @@ def test_a_failed_allocation_gives_the_right_result_or_says_so(orcplan, faults, 
         result = run(fault, number)
         assert faults.injected
         is_same = (result.returncode, result.stdout) == (expected.returncode, expected.stdout)
-        says_so = result.returncode == 1 and re.search("out of memory|allocate memory", result.stderr, re.IGNORECASE)
+        says_so = result.returncode == 1 and re.search(
+            "out of memory|allocate memory", result.stderr, re.IGNORECASE
+        )
         if not is_same and not says_so:
             wrong[number] = f"status {result.returncode}: {result.stderr[:1500]}"
-    assert not wrong, f"of {count}, {list(wrong)} went wrong:\n" + "\n".join(f"{n}: {w}" for n, w in wrong.items())
+    assert not wrong, f"of {count}, {list(wrong)} went wrong:\n" + "\n".join(
+        f"{n}: {w}" for n, w in wrong.items()
+    )

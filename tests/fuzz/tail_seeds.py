@@ -54,7 +54,9 @@ def plan_seeds() -> dict[str, bytes]:
     # Gigabytes take five bytes, which leaves a mutation room to change them without moving the rest.
     _, tail = orc_tail(schema, [Stripe(1 << 30, stats=stats)] * 2, stats=stats)
     _, transactional = orc_tail(TRANSACTIONAL, [Stripe(1 << 62)])
-    found = {f"condition-{i}": bytes([i * 11]) + text.encode() + b"\0" + tail for i, text in enumerate(conditions)}
+    found = {
+        f"condition-{i}": bytes([i * 11]) + text.encode() + b"\0" + tail for i, text in enumerate(conditions)
+    }
     return {**found, "transactional": b"\0\0" + transactional}
 
 
