@@ -83,6 +83,7 @@ final class Job implements AutoCloseable {
     }
     TableScanOperator scan = new TableScanOperator();
     scan.setConf(new TableScanDesc(ALIAS));
+    scan.getConf().setFilterExpr(request.filter);
     scan.setNeededColumnIDs(ids);
     scan.setNeededColumns(names);
     return scan;

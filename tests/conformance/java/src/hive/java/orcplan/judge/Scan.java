@@ -56,6 +56,7 @@ final class Scan implements AutoCloseable {
     context = new Context(conf);
     table = table(request);
     project(request.has("columns") ? request.texts("columns") : null);
+    operator.getConf().setFilterExpr(request.filter);
     addPartitions(request);
     work.setMapperCannotSpanPartns(
         conf.getBoolean("hive.mapper.cannot.span.multiple.partitions", false));

@@ -58,6 +58,7 @@ final class Compile implements Action {
     if (session == null) {
       session = SessionState.start(configuration());
     }
+    SessionState.setCurrentSessionState(session);
     useTable(request, session.getConf());
     HiveConf conf = new HiveConf(session.getConf());
     conf.set("hive.execution.engine", request.text("engine", "tez"));
@@ -70,6 +71,7 @@ final class Compile implements Action {
       driver.getPlan().getRootTasks().forEach(this::findScan);
     } finally {
       driver.close();
+      SessionState.detachSession();
       LogLines.drain();
     }
   }

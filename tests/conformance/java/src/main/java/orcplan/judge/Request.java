@@ -6,10 +6,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
 
 /** A JSON object read leniently: a field that is absent or null is empty, or has its fallback. */
 final class Request {
   final JsonObject json;
+
+  /** What the compiler pushes down to the scan, if the request has been through it. */
+  ExprNodeGenericFuncDesc filter;
 
   Request(JsonObject json) {
     this.json = json;
