@@ -7,7 +7,7 @@
 #include "cli/progress.h"
 #include "report/text.h"
 
-static orcplan_status set_threads(void *field, const char *value, orcplan_error *error)
+orcplan_status option_threads(void *field, const char *value, orcplan_error *error)
 {
     int64_t threads;
     TRY(parse_integer(value, 1, MAX_THREADS, &threads, error));
@@ -65,7 +65,7 @@ static orcplan_status set_cluster(void *field, const char *value, orcplan_error 
 #define FIELD(name) offsetof(access_options, name)
 
 const option_spec access_option_specs[] = {
-    { "threads", "N", "Workers; one a core unless given. Never changes the result.", set_threads,
+    { "threads", "N", "Workers; one a core unless given. Never changes the result.", option_threads,
       FIELD(threads) },
     { "io", "auto|uring|pread", "How local files are read; auto uses io_uring where it is allowed.",
       choose_io, FIELD(storage.io) },

@@ -13,6 +13,9 @@ typedef struct {
     bool is_quiet; /* in the library, which prints nothing */
 } access_options;
 
+/* An `apply` function whose field is an int. */
+orcplan_status option_threads(void *field, const char *value, orcplan_error *error);
+
 /* How files are read. */
 extern const option_spec access_option_specs[];
 /* Where their blocks are. */

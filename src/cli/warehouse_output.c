@@ -64,6 +64,17 @@ orcplan_status warehouse_judge(const warehouse_output_options *options, const sn
     return ORCPLAN_OK;
 }
 
+orcplan_status warehouse_diagnose(const warehouse_view *view, output_format format, orcplan_error *error)
+{
+    fflush(stdout); /* before anything on stderr; main() reports a failure */
+    if (format != OUTPUT_TEXT)
+        print_breaches(stderr, view);
+    if (format != OUTPUT_CSV && format != OUTPUT_PROMETHEUS)
+        return ORCPLAN_OK;
+    text_notes(stderr, "Warnings", &view->snapshot->warnings);
+    return print_warehouse_problems(stderr, view->snapshot, error);
+}
+
 orcplan_status warehouse_output(const warehouse_output_options *options, const snapshot *now,
                                 const snapshot *before, invocation *call, orcplan_error *error)
 {
@@ -72,13 +83,8 @@ orcplan_status warehouse_output(const warehouse_output_options *options, const s
     orcplan_status status = warehouse_judge(options, now, before, call, &breaches, &view, error);
     if (status == ORCPLAN_OK)
         status = print_warehouse(stdout, call->format, &view, error);
-    fflush(stdout); /* before anything on stderr; main() reports a failure */
-    if (status == ORCPLAN_OK && call->format != OUTPUT_TEXT)
-        print_breaches(stderr, &view);
-    if (status == ORCPLAN_OK && call->format == OUTPUT_CSV) {
-        text_notes(stderr, "Warnings", &now->warnings);
-        status = print_warehouse_problems(stderr, now, error);
-    }
+    if (status == ORCPLAN_OK)
+        status = warehouse_diagnose(&view, call->format, error);
     gate_breaches_free(&breaches);
     return status;
 }

@@ -16,7 +16,9 @@ extern const option_spec warehouse_output_option_specs[];
 orcplan_status warehouse_judge(const warehouse_output_options *options, const snapshot *now,
                                const snapshot *before, invocation *call, gate_breaches *breaches,
                                warehouse_view *view, orcplan_error *error);
-/* The same, and prints text, JSON or CSV. */
+/* Says on stderr what a format that is meant for programs would keep from people. */
+orcplan_status warehouse_diagnose(const warehouse_view *view, output_format format, orcplan_error *error);
+/* Judges, prints text, JSON or CSV, and diagnoses. */
 orcplan_status warehouse_output(const warehouse_output_options *options, const snapshot *now,
                                 const snapshot *before, invocation *call, orcplan_error *error);
 /* For --previous. `*out` stays NULL, with a word on stderr, if the file is missing or damaged. */

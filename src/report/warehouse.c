@@ -72,7 +72,7 @@ static void write_table(json_writer *json, const table_result *table, const part
     json_object_end(json);
 }
 
-static void write_breaches(json_writer *json, const warehouse_view *view)
+void json_breaches(json_writer *json, const warehouse_view *view)
 {
     json_array(json, "gates");
     for (size_t i = 0; i < view->breaches->list.count; i++) {
@@ -116,7 +116,7 @@ orcplan_status json_warehouse_fields(json_writer *json, const warehouse_view *vi
     TRY(settings_resolve(&scanned->settings, &config, error));
     json_config_fields(json, &config);
     json_integer(json, "tails_read", scanned->info.tails_read);
-    write_breaches(json, view);
+    json_breaches(json, view);
     json_notes(json, "warnings", &scanned->warnings);
     json_array(json, "problems");
     write_problems(json, NULL, &scanned->problems);

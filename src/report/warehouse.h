@@ -22,6 +22,7 @@ orcplan_status print_warehouse(FILE *out, output_format format, const warehouse_
 /* The parts, for printers that add to them. */
 orcplan_status print_warehouse_text(FILE *out, const warehouse_view *view, orcplan_error *error);
 orcplan_status json_warehouse_fields(json_writer *json, const warehouse_view *view, orcplan_error *error);
+void json_breaches(json_writer *json, const warehouse_view *view);
 void print_breaches(FILE *out, const warehouse_view *view);
 /* The first few of the warehouse's and of all of its tables'. */
 orcplan_status print_warehouse_problems(FILE *out, const snapshot *scanned, orcplan_error *error);

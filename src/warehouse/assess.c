@@ -24,7 +24,7 @@ static int compare_sizes(const void *left, const void *right)
     return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-static bool keep_plan(const plan *built, arena *memory, scan_result *result)
+bool assess_mappers(const plan *built, scan_result *result)
 {
     const size_t mappers = built->grouping.groups.count;
     int64_t *sizes = calloc(mappers + 1, sizeof *sizes);
@@ -37,6 +37,13 @@ static bool keep_plan(const plan *built, arena *memory, scan_result *result)
     result->largest_mapper_bytes = sizes[last];
     result->median_mapper_bytes = sizes[last / 2] + (sizes[mappers / 2] - sizes[last / 2]) / 2;
     free(sizes);
+    return true;
+}
+
+static bool keep_plan(const plan *built, arena *memory, scan_result *result)
+{
+    if (!assess_mappers(built, result))
+        return false;
     result->is_planned = true;
     result->count = built->count;
     result->small_files = MIN(result->small_files, result->count.files);

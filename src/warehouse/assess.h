@@ -11,3 +11,5 @@ typedef orcplan_status (*plan_explainer)(plan *built, bool is_whole_table, orcpl
  * `problems`, which the caller frees. */
 orcplan_status assess_table(const plan_request *request, plan_explainer explain, table_record *record,
                             arena *memory, orcplan_error *error);
+/* Sets the bytes of the largest and the median mapper. False when memory runs out. */
+bool assess_mappers(const plan *built, scan_result *result);

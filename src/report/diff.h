@@ -1,0 +1,13 @@
+/* Prints the difference between two snapshots. */
+#pragma once
+
+#include "diff/snapshots.h"
+#include "report/json.h"
+#include "report/output.h"
+
+/* Text shows the `top` largest changes, or all if that is 0. */
+orcplan_status print_diff(FILE *out, output_format format, const snapshot_diff *diff, size_t top,
+                          orcplan_error *error);
+
+/* The totals and `tables`, leaving out unchanged tables and partition lists if `is_brief`. */
+void json_diff_fields(json_writer *json, const snapshot_diff *diff, bool is_brief);
