@@ -123,6 +123,11 @@ key_syntax key_syntax_of(setting_key key)
     return rows[key].syntax;
 }
 
+bool key_differs(setting_key key, const plan_config *a, const plan_config *b)
+{
+    return memcmp((const char *)a + rows[key].offset, (const char *)b + rows[key].offset, rows[key].size) != 0;
+}
+
 bool key_is_read_on(setting_key key, engine_kind engine)
 {
     return rows[key].read_on != (engine == ENGINE_TEZ ? ON_MR : ON_TEZ);

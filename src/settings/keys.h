@@ -72,6 +72,7 @@ const char *key_default(setting_key key, const hive_profile *profile);
 /* The name that it had in Hadoop 1, or NULL. */
 const char *key_old_name(setting_key key);
 key_syntax key_syntax_of(setting_key key);
+bool key_differs(setting_key key, const plan_config *a, const plan_config *b);
 /* False if that engine never reads the key. */
 bool key_is_read_on(setting_key key, engine_kind engine);
 /* Parses `value` as Hive would into the key's field of `config`, whose profile must be set. The message of a

@@ -1,0 +1,147 @@
+/* orcplan tune */
+#include "report/tune.h"
+
+#include "base/humanize.h"
+#include "base/util.h"
+#include "cli/table.h"
+#include "explain/cliffs.h"
+#include "explain/reasons.h"
+#include "settings/syntax.h"
+
+typedef struct {
+    tune_goal goal;
+    bool has_tolerance;
+    table_input input;
+    plan plan;
+} tune_state;
+
+/* Reasons come in order of weight, and why the target is missed outweighs the rest. */
+static void explain_miss(const tuning *tuned, plan *built)
+{
+    const mapper_count *count = &built->count;
+    notes *reasons = &built->count.reasons;
+    if (count->mappers == 0 || count->accuracy == ACCURACY_HIVE_FAILS)
+        return;
+    if (tuned->most_splits < tuned->target && count->stripes > 0)
+        notes_add(reasons, "too_few_splits", "No setting cuts the %s into more than %s: a split is never less than a stripe, or under BI a block.",
+                  PLURAL_TEXT(count->stripes, "stripe"), PLURAL_TEXT(tuned->most_splits, "split"));
+    else if (tuned->most_splits < tuned->target)
+        notes_add(reasons, "too_few_splits", "No setting cuts the %s into more than %s: a file that is gzipped, for one, cannot be split.",
+                  PLURAL_TEXT(count->files, "file"), PLURAL_TEXT(tuned->most_splits, "split"));
+    else
+        notes_add(reasons, "coarse_steps", "The count moves in steps, as mappers take whole splits, and none of the %s tried lands near enough.",
+                  PLURAL_TEXT(tuned->trials, "combination"));
+}
+
+static orcplan_status explain(const tuning *tuned, const settings *given, plan *built, orcplan_error *error)
+{
+    mapper_count *count = &built->count;
+    if (!tuned->reached)
+        explain_miss(tuned, built);
+    TRY(explain_plan(built, error));
+    TRY(explain_cliffs(built, error));
+    if (built->config.slots_assumed && config_groups_on_tez(&built->config))
+        notes_add(&count->assumptions, "slots_assumed", "%s, as --slots was not given.", PLURAL_TEXT(built->config.slots, "free slot"));
+    if ((changes_keys(&tuned->changes) & KEY_BIT(KEY_GROUPING_SPLIT_COUNT)) && built->config.grouping.split_count > 0)
+        notes_add(&count->warnings, "fixed_count", "tez.grouping.split-count applies to every table that a query scans, and does not follow "
+                  "the data as it grows. --keep tez.grouping.split-count looks for sizes instead.");
+    if (count->stripes > 0 && count->mappers > count->stripes)
+        notes_add(&count->warnings, "idle_mappers", "There are only %s, so some of these mappers will read no rows.", PLURAL_TEXT(count->stripes, "stripe"));
+    notes_append(&count->warnings, &given->warnings);
+    return count_status(count, error);
+}
+
+static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
+{
+    tune_state *state = opaque;
+    table_input *input = &state->input;
+    if (!state->goal.mappers && !state->goal.bytes_each)
+        return FAIL(error, ORCPLAN_EINVAL, "tune needs --target: a number of mappers, or a size for each such as 512M");
+    if (!state->has_tolerance)
+        state->goal.tolerance = 0.05;
+    TRY(table_input_read(input, &call->operands, TAILS_ALL, error));
+    tuning tuned;
+    rewrite_tuning rewritten = { 0 };
+    TRY(tune_search(&input->request, state->goal, &tuned, error));
+    if (!tuned.reached)
+        TRY(tune_after_rewrite(&input->request, state->goal, &tuned, &rewritten, error));
+
+    /* What is promised comes from a whole new plan, and not from the search's short cuts. */
+    plan_request request = input->request;
+    request.config = &tuned.config;
+    TRY(plan_build(&request, &state->plan, error));
+    TRY(explain(&tuned, &input->settings, &state->plan, error));
+    call->has_problems = request.table->problems.list.count > 0;
+    const tune_view view = { &tuned, &rewritten, { .plan = &state->plan, .tails_read = input->statistics.tails_read } };
+    return print_tuning(stdout, call->format, &view, error);
+}
+
+static void release(void *opaque)
+{
+    tune_state *state = opaque;
+    plan_free(&state->plan);
+    table_input_free(&state->input);
+}
+
+static orcplan_status set_target(void *field, const char *value, orcplan_error *error)
+{
+    tune_goal *goal = field;
+    const span text = span_trim(span_of(value));
+    const char last = text.size ? ascii_lower(text.data[text.size - 1]) : '0';
+    goal->mappers = goal->bytes_each = 0;
+    if (!ascii_is_letter(last))
+        return parse_integer(value, 1, TUNE_TARGET_LIMIT, &goal->mappers, error);
+    if (last == 'k')
+        return FAIL(error, ORCPLAN_EINVAL, "that could be mappers or bytes; write the count in full, or the size with KB");
+    if (!human_parse_bytes(text, &goal->bytes_each) || goal->bytes_each <= 0)
+        return FAIL(error, ORCPLAN_EINVAL, "it takes a number of mappers, or a size for each such as 512M");
+    return ORCPLAN_OK;
+}
+
+static orcplan_status set_tolerance(void *field, const char *value, orcplan_error *error)
+{
+    tune_state *state = field;
+    span text = span_trim(span_of(value));
+    text.size -= span_ends_with(text, "%");
+    float percent;
+    if (!syntax_float(text, &percent) || !(percent >= 0 && percent < 100))
+        return FAIL(error, ORCPLAN_EINVAL, "it takes a percentage from 0 to below 100");
+    state->goal.tolerance = (double)percent / 100;
+    state->has_tolerance = true;
+    return ORCPLAN_OK;
+}
+
+static orcplan_status keep_key(void *field, const char *value, orcplan_error *error)
+{
+    for (span rest = span_of(value), name; span_next_item(&rest, ",", &name);) {
+        if (key_find(name) == KEY_COUNT)
+            return FAIL(error, ORCPLAN_EINVAL, "%.*s is not a setting that can change a plan", SPAN_ARGS(name));
+        ((tune_goal *)field)->kept |= KEY_BIT(key_find(name));
+    }
+    return ORCPLAN_OK;
+}
+
+static const option_spec own_options[] = {
+    { "target", "N|SIZE", "The mappers to aim for, or with a unit the bytes on disk for each. Needed.", set_target, offsetof(tune_state, goal) },
+    { "tolerance", "PCT", "How near is near enough; 5 unless given.", set_tolerance, 0 },
+    { "keep", "KEY", "Leave this setting as it is. Repeats.", keep_key, offsetof(tune_state, goal) },
+    { 0 },
+};
+
+static const option_group groups[] = {
+    { "Search", own_options, 0 },
+    TABLE_OPTION_GROUPS(offsetof(tune_state, input)),
+    { 0 },
+};
+
+const command tune_command = {
+    .name = "tune",
+    .operands = "LOCATION...",
+    .summary = "Find the fewest settings that give a mapper count",
+    .example = "orcplan tune /warehouse/sales.db/orders --target 2000 --slots 200",
+    .formats = OUTPUT_TEXT | OUTPUT_JSON | OUTPUT_CSV,
+    .groups = groups,
+    .state_size = sizeof(tune_state),
+    .run = run,
+    .release = release,
+};
