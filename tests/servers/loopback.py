@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import socket
 import subprocess
+import time
 
 
 @contextlib.contextmanager
@@ -58,3 +59,24 @@ def failing(times, reply, when=lambda request: True):
         return reply
 
     return script
+
+
+@contextlib.contextmanager
+def running(command, log, **options):
+    """Runs a server for as long as the block lasts, with its output in the file `log`."""
+    with log.open("w") as output:
+        process = subprocess.Popen(command, **{"stdout": output, "stderr": output, **options})
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.communicate()
+
+
+def wait_for_port(port, process, log):
+    deadline = time.monotonic() + 120
+    while time.monotonic() < deadline and process.poll() is None:
+        with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.1)
+    raise RuntimeError(f"the server did not start:\n{log.read_text()[-4000:]}")
