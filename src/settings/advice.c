@@ -14,6 +14,7 @@ typedef struct {
 static const bystander_family families[] = {
     { { "hive.merge." }, "hive.merge.* merges the files that a query writes, not those that it reads" },
     { { "hive.exec.orc.zerocopy" }, "it changes how a mapper reads, not how splits are cut" },
+    { { "hive.exec.schema.evolution" }, "splits are cut and weighed by the table's column names either way" },
     { { "hive.orc.splits.", "hive.orc.compute.splits.", "hive.orc.cache." },
       "it changes how splits are computed and shipped, not where they fall" },
     { { "orc.", "hive.exec.orc.default." },

@@ -41,7 +41,7 @@ typedef struct {
     const char *blob_schemes; /* comma-separated; borrowed from the settings */
 
     bool index_filter, ppd, ppd_storage, cbo, checks_types;
-    bool schema_evolution, force_positional, case_sensitive;
+    bool force_positional, case_sensitive;
     fetch_conversion fetch;
     int64_t fetch_threshold;
     bool answers_from_statistics;

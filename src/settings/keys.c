@@ -89,7 +89,6 @@ static const key_row rows[KEY_COUNT] = {
     [KEY_PPD_STORAGE] = ROW("hive.optimize.ppd.storage", "true", ppd_storage, BOOLEAN, ON_BOTH),
     [KEY_CBO] = ROW("hive.cbo.enable", "true", cbo, BOOLEAN, ON_BOTH),
     [KEY_CHECKS_TYPES] = ROW("hive.strict.checks.type.safety", "true", checks_types, BOOLEAN, ON_BOTH),
-    [KEY_SCHEMA_EVOLUTION] = ROW("hive.exec.schema.evolution", "true", schema_evolution, BOOLEAN, ON_BOTH),
     [KEY_FORCE_POSITIONAL] =
         ROW("orc.force.positional.evolution", "false", force_positional, BOOLEAN, ON_BOTH),
     [KEY_CASE_SENSITIVE] =
@@ -125,7 +124,8 @@ key_syntax key_syntax_of(setting_key key)
 
 bool key_differs(setting_key key, const plan_config *a, const plan_config *b)
 {
-    return memcmp((const char *)a + rows[key].offset, (const char *)b + rows[key].offset, rows[key].size) != 0;
+    return memcmp((const char *)a + rows[key].offset, (const char *)b + rows[key].offset, rows[key].size) !=
+           0;
 }
 
 bool key_is_read_on(setting_key key, engine_kind engine)

@@ -9,12 +9,12 @@ typedef struct {
     const plan_config *config;
     const schema *file;
     bool ignores_case;
-    bool knows_table;     /* false: Hive takes the file's schema for the table's */
-    bool has_conversion;  /* Hive then prunes only by columns whose values it can trust */
-    name_set file_names;  /* in lower case if case is ignored */
-    uint32_t *by_name;    /* by id in `file_names` */
-    uint32_t *matches;    /* by column of the table: the file's, if it is read */
-    bool *is_read;        /* by column of the file */
+    bool knows_table;    /* false: Hive takes the file's schema for the table's */
+    bool has_conversion; /* Hive then prunes only by columns whose values it can trust */
+    name_set file_names; /* in lower case if case is ignored */
+    uint32_t *by_name;   /* by id in `file_names` */
+    uint32_t *matches;   /* by column of the table: the file's, if it is read */
+    bool *is_read;       /* by column of the file */
 } matcher;
 
 static bool is_lower_case(const char *name)
@@ -33,12 +33,14 @@ static bool can_convert(type_kind from, type_kind to)
         return true;
     if (from == TYPE_BINARY || to == TYPE_BINARY)
         return false;
-    return (from != TYPE_DATE && to != TYPE_DATE) || (class_of(from) > CLASS_TEXT && class_of(to) > CLASS_TEXT);
+    return (from != TYPE_DATE && to != TYPE_DATE) ||
+           (class_of(from) > CLASS_TEXT && class_of(to) > CLASS_TEXT);
 }
 
 static bool is_same_type(const schema_type *a, const schema_type *b)
 {
-    return a->kind == b->kind && a->length == b->length && a->precision == b->precision && a->scale == b->scale;
+    return a->kind == b->kind && a->length == b->length && a->precision == b->precision &&
+           a->scale == b->scale;
 }
 
 /* Whether the file's statistics hold for the values as the table has them. */
@@ -48,7 +50,9 @@ static bool keeps_order(const schema_type *from, const schema_type *to)
         return !type_is_container(from->kind) && (from->kind != TYPE_DECIMAL || is_same_type(from, to));
     if (class_of(from->kind) != class_of(to->kind))
         return false;
-    return class_of(to->kind) == CLASS_INTEGER ? from->kind < to->kind : class_of(to->kind) == CLASS_TEXT && from->kind != TYPE_CHAR && to->kind != TYPE_CHAR;
+    return class_of(to->kind) == CLASS_INTEGER
+               ? from->kind < to->kind
+               : class_of(to->kind) == CLASS_TEXT && from->kind != TYPE_CHAR && to->kind != TYPE_CHAR;
 }
 
 static void compare_types(matcher *match, const table_column *wanted, uint32_t file_id, file_columns *out)
@@ -58,9 +62,11 @@ static void compare_types(matcher *match, const table_column *wanted, uint32_t f
     bool is_alike = size == to->end - wanted->id;
     out->is_unconvertible |= !can_convert(from->kind, to->kind);
     for (uint32_t i = 0; is_alike && i < size; i++) {
-        is_alike = from[i].end - file_id == to[i].end - wanted->id && (i == 0 || !from[i].name == !to[i].name);
+        is_alike =
+            from[i].end - file_id == to[i].end - wanted->id && (i == 0 || !from[i].name == !to[i].name);
         if (is_alike && i > 0 && from[i].name)
-            is_alike = span_is_nocase(span_of(from[i].name), to[i].name) && (match->ignores_case || is_lower_case(from[i].name));
+            is_alike = span_is_nocase(span_of(from[i].name), to[i].name) &&
+                       (match->ignores_case || is_lower_case(from[i].name));
         out->is_unconvertible |= is_alike && !can_convert(from[i].kind, to[i].kind);
         match->has_conversion |= !is_same_type(&from[i], &to[i]);
     }
@@ -95,14 +101,16 @@ static void match_columns(matcher *match, file_columns *out)
     const bool by_position = !match->knows_table || match->config->force_positional || file->is_positional;
     for (uint32_t column = 0; reading->columns.count == 0 && column < file->column_count; column++) {
         const table_column own = { file, file->columns[column], true };
-        match->is_read[column] = by_position || match->ignores_case || is_lower_case(schema_column_name(file, column));
+        match->is_read[column] =
+            by_position || match->ignores_case || is_lower_case(schema_column_name(file, column));
         if (match->is_read[column] && match->knows_table)
             compare_types(match, &own, own.id, out);
     }
     match->has_conversion = match->knows_table && reading->columns.count != file->column_count;
     for (uint32_t i = 0; i < reading->columns.count; i++) {
         const uint32_t found = by_position ? i : find_by_name(match, names_text(&reading->names, i));
-        match->matches[i] = found < file->column_count && reading->columns.items[i].is_read ? found : NO_COLUMN;
+        match->matches[i] =
+            found < file->column_count && reading->columns.items[i].is_read ? found : NO_COLUMN;
         if (match->matches[i] == NO_COLUMN)
             continue;
         match->is_read[found] = true;
@@ -115,7 +123,8 @@ static bool column_is_trusted(const matcher *match, uint32_t column)
 {
     const table_column *wanted = &match->reading->columns.items[column];
     const uint32_t found = match->matches[column];
-    return found != NO_COLUMN && keeps_order(&match->file->types[match->file->columns[found]], &wanted->tree->types[wanted->id]);
+    return found != NO_COLUMN &&
+           keeps_order(&match->file->types[match->file->columns[found]], &wanted->tree->types[wanted->id]);
 }
 
 /* Older readers keep their verdicts by the table's type ids, and then look them up by the file's. */
@@ -149,15 +158,12 @@ static uint32_t find_tested(const matcher *match, const filter_column *tested)
     if (tested->is_partition || column == NO_NAME)
         return NO_COLUMN;
     uint32_t found = match->matches[column];
-    if (rules->lookup == FINDS_BY_FILE_NAME) {
+    if (rules->lookup == FINDS_BY_FILE_NAME)
         found = find_by_exact_name(match->file, tested->name);
-    } else if (rules->lookup == FINDS_THROUGH_TABLE && !match->knows_table) {
-        found = find_by_name(match, tested->name);
-        return found != NO_COLUMN && match->is_read[found] ? found : NO_COLUMN;
-    }
     if (found == NO_COLUMN || !match->has_conversion)
         return found;
-    return (rules->reads_ranges ? column_is_trusted(match, column) : borrows_trust(match, found)) ? found : NO_COLUMN;
+    return (rules->reads_ranges ? column_is_trusted(match, column) : borrows_trust(match, found)) ? found
+                                                                                                  : NO_COLUMN;
 }
 
 static bool bind(matcher *match, arena *memory, file_columns *out)
@@ -169,7 +175,8 @@ static bool bind(matcher *match, arena *memory, file_columns *out)
     match->by_name = ARENA_NEW(memory, uint32_t, match->file->column_count);
     match->is_read = ARENA_NEW(memory, bool, match->file->column_count);
     match->matches = ARENA_NEW(memory, uint32_t, match->reading->columns.count);
-    if (!out->read || !out->tested || !match->by_name || !match->is_read || !match->matches || (match->reading->columns.count && !index_file_names(match, memory)))
+    if (!out->read || !out->tested || !match->by_name || !match->is_read || !match->matches ||
+        (match->reading->columns.count && !index_file_names(match, memory)))
         return false;
     match_columns(match, out);
     for (uint32_t column = 0; column < match->file->column_count; column++) {
@@ -197,7 +204,7 @@ const file_columns *columns_in_file(cutter *worker, const schema *tree)
                       .config = config,
                       .file = tree,
                       .ignores_case = profile->has_case_setting && !config->case_sensitive,
-                      .knows_table = profile->filters->lookup != FINDS_BY_POSITION && (config->schema_evolution || tree->is_transactional) };
+                      .knows_table = profile->filters->lookup != FINDS_BY_POSITION };
     file_columns *bound = ARENA_NEW(&worker->scratch, file_columns, 1);
     if (!bound)
         return NULL;

@@ -1,5 +1,6 @@
 """Files as other programs write them: their column names, codecs, writer codes and versions."""
 
+import pyarrow
 from support.orcfile import CODECS
 
 from conformance.cluster import GIB, MIB
@@ -34,6 +35,9 @@ def generate(dice, workspace):
     version = dice.choice((None, 1, 4, 6, 6, 7, 9, 9, 20))
     options = {"fields": fields, "writer": writer, "writer_version": version}
     options["format_version"] = dice.choice(FORMAT_VERSIONS) if dice.chance(30) else (0, 12)
+    if table.compression in ("ZSTD", "BROTLI"):
+        # Old releases take an unknown codec for none, and can parse a stored chunk by luck.
+        options["compressor"] = lambda chunk: pyarrow.compress(chunk, table.compression.lower(), asbytes=True)
     for number in range(dice.between(1, 4)):
         path = workspace.table / f"part-{number:05}.orc"
         table.write_sized(path, dice.spread(MIB, GIB), **options)

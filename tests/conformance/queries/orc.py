@@ -21,6 +21,9 @@ SETUP = [
     *["insert into daily partition (dt) select id, token, concat('d', kind % 6) from events"] * 2,
     "create table bucketed (id int, token string) clustered by (id) into 8 buckets stored as orc",
     "insert into bucketed select id, token from events",
+    # The same files under a table that has their columns in another order.
+    """create external table reordered (token string, score double, id int, kind int) stored as orc
+        location 'file://${warehouse}/events'""",
     f"""create table wide stored as orc {SMALL_STRIPES} as select
         n, repeat('x', 900) body from {numbers(200_000)}""",
 ]
@@ -53,6 +56,7 @@ QUERIES = [
     scan("select sum(id) from events where length(token) + kind > 40", "events", "id,kind,token", SCALED),
     scan("select id from events order by score limit 5", "events", "id,score", SCALED),
     scan("select dt, count(*) from daily group by dt", "daily", "", ETL),
+    scan("select max(token) from reordered", "events", "token", {**SCALED, "hive.exec.schema.evolution": False}),
     # Types.
     scan("select * from typed", "typed", None, HEAVY),
     scan(
