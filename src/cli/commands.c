@@ -7,10 +7,11 @@ extern const command scan_command;
 extern const command merge_command;
 extern const command report_command;
 extern const command diff_command;
+extern const command tune_command;
 extern const command log_command;
 extern const command bench_command;
 
 const command *const commands[] = {
-    &plan_command,   &inspect_command, &group_command, &scan_command,  &merge_command,
-    &report_command, &diff_command,    &log_command,   &bench_command, NULL,
+    &plan_command, &inspect_command, &group_command, &scan_command,  &merge_command, &report_command,
+    &diff_command, &tune_command,    &log_command,   &bench_command, NULL,
 };

@@ -2,11 +2,13 @@
 #include "explain/plan.h"
 #include "base/clock.h"
 #include "base/util.h"
-#include "cli/plan_output.h"
+#include "cli/plan_curve.h"
 #include "cli/table.h"
+#include "log/replay.h"
 
 typedef struct {
     plan_output_options output;
+    curve_options curve;
     table_input input;
     plan plan;
 } plan_state;
@@ -15,11 +17,17 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
 {
     plan_state *state = opaque;
     table_input *input = &state->input;
-    TRY(table_input_read(input, &call->operands, TAILS_HELPFUL, error));
+    const curve_options *curve = &state->curve;
+    TRY(curve_prepare(&state->curve, &input->settings, call, error));
+    TRY(table_input_read(input, &call->operands, curve->sweeps ? TAILS_ALL : TAILS_HELPFUL, error));
+    if (curve->sweeps && curve->range.key == KEY_COUNT)
+        input->config.slots_assumed = false;
     const double read_ms = clock_ms();
     TRY(plan_build(&input->request, &state->plan, error));
     const double planned_ms = clock_ms();
     TRY(explain_fully(&state->plan, &input->settings, error));
+    if (curve->log_path)
+        TRY(log_explain_replay(&curve->logged, &state->plan, error));
 
     const scan_statistics *read = &input->statistics;
     const stage_time stages[] = {
@@ -35,9 +43,11 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
                              .settings = &input->settings,
                              .storage = input->opened.storage,
                              .tails_read = read->tails_read,
+                             .logged = curve->log_path ? &curve->logged : NULL,
                              .stages = stages,
                              .stage_count = COUNT_OF(stages) };
-    return plan_output(&state->output, view, call, error);
+    return curve->sweeps ? curve_output(curve, &state->output, view, call, error)
+                         : plan_output(&state->output, view, call, error);
 }
 
 static void release(void *opaque)
@@ -49,6 +59,7 @@ static void release(void *opaque)
 
 static const option_group groups[] = {
     { "Output", plan_output_option_specs, offsetof(plan_state, output) },
+    { "What if", curve_option_specs, offsetof(plan_state, curve) },
     TABLE_OPTION_GROUPS(offsetof(plan_state, input)),
     { 0 },
 };

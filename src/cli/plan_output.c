@@ -16,6 +16,26 @@ const option_spec plan_output_option_specs[] = {
     { 0 },
 };
 
+void plan_conclude(const plan_output_options *options, const plan *built, int64_t most, invocation *call)
+{
+    fflush(stdout); /* before anything on stderr; main() reports a failure */
+
+    const mapper_count *count = &built->count;
+    const notes *problems = &built->request.table->problems;
+    if (call->format == OUTPUT_CSV || call->format == OUTPUT_LOG) {
+        text_notes(stderr, "Warnings", &count->warnings);
+        text_notes(stderr, "Problems", problems);
+    }
+    /* The time goes to stderr, so that stdout is the same on every run. */
+    if (call->format == OUTPUT_TEXT)
+        fprintf(stderr, "\nPlanned in %s.\n", human_duration(clock_ms() - call->started_ms).text);
+    call->has_problems = problems->list.count > 0;
+    call->gate_exceeded = options->max_mappers.given && most > options->max_mappers.value;
+    if (call->gate_exceeded)
+        fprintf(stderr, "orcplan: %s%s, past --max-mappers %s\n", most > count->mappers ? "up to " : "",
+                PLURAL_TEXT(most, "mapper"), COUNT_TEXT(options->max_mappers.value));
+}
+
 orcplan_status plan_output(const plan_output_options *options, plan_view view, invocation *call,
                            orcplan_error *error)
 {
@@ -24,22 +44,8 @@ orcplan_status plan_output(const plan_output_options *options, plan_view view, i
     if (!options->timings)
         view.stages = NULL;
     TRY(print_plan(stdout, call->format, &view, error));
-    fflush(stdout); /* before anything on stderr; main() reports a failure */
-
     const mapper_count *count = &view.plan->count;
-    const notes *problems = &view.plan->request.table->problems;
-    if (call->format == OUTPUT_CSV || call->format == OUTPUT_LOG) {
-        text_notes(stderr, "Warnings", &count->warnings);
-        text_notes(stderr, "Problems", problems);
-    }
-    /* The time goes to stderr, so that stdout is the same on every run. */
-    if (call->format == OUTPUT_TEXT)
-        fprintf(stderr, "\nPlanned in %s.\n", human_duration(clock_ms() - call->started_ms).text);
-    const int64_t most = count->accuracy == ACCURACY_RANGE ? count->mappers_max : count->mappers;
-    call->has_problems = problems->list.count > 0;
-    call->gate_exceeded = options->max_mappers.given && most > options->max_mappers.value;
-    if (call->gate_exceeded)
-        fprintf(stderr, "orcplan: %s%s, past --max-mappers %s\n", most > count->mappers ? "up to " : "",
-                PLURAL_TEXT(most, "mapper"), COUNT_TEXT(options->max_mappers.value));
+    plan_conclude(options, view.plan, count->accuracy == ACCURACY_RANGE ? count->mappers_max : count->mappers,
+                  call);
     return ORCPLAN_OK;
 }

@@ -1,5 +1,6 @@
 #include "explain/plan.h"
 
+#include "explain/cliffs.h"
 #include "explain/filter.h"
 #include "explain/reasons.h"
 
@@ -9,6 +10,7 @@ orcplan_status explain_fully(plan *built, const settings *given, orcplan_error *
     if (!built->splits_given) {
         TRY(explain_assumed_slots(built, error));
         TRY(advise_on_query(built, error));
+        TRY(explain_cliffs(built, error));
     }
     notes_append(&built->count.warnings, &given->warnings);
     settings_explain_unused(given, &built->config, built->keys_used, &built->count.warnings);

@@ -13,7 +13,7 @@ typedef struct {
 } log_pass;
 
 /* A plain value. Texts are empty, and figures NOT_LOGGED, where the log does not give them. */
-typedef struct {
+typedef struct log_vertex {
     const char *file;
     size_t line;
     char dag[64], name[64], input[128], started[32];

@@ -17,6 +17,7 @@ typedef struct {
     const settings *settings;
     const storage *storage; /* NULL if none was read */
     size_t tails_read;
+    const struct log_vertex *logged; /* the run that this plan repeats, or NULL */
     bool detail, show_settings;
     const stage_time *stages; /* NULL unless timings are wanted */
     size_t stage_count;

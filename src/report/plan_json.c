@@ -1,4 +1,5 @@
 #include "report/plan.h"
+#include "report/replay.h"
 #include "report/requests.h"
 
 void json_config_fields(json_writer *json, const plan_config *config)
@@ -113,6 +114,8 @@ void json_plan_fields(json_writer *json, const plan_view *view)
     json_integer(json, "tails_read", (int64_t)view->tails_read);
     json_requests(json, view->storage);
     write_settings(json, view);
+    if (view->logged)
+        json_replay(json, view->logged, built);
     json_notes(json, "problems", &built->request.table->problems);
     if (view->stages)
         write_timings(json, view);

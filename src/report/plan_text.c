@@ -4,6 +4,7 @@
 #include "base/humanize.h"
 #include "base/util.h"
 #include "report/plan.h"
+#include "report/replay.h"
 #include "report/requests.h"
 #include "report/text.h"
 
@@ -150,6 +151,8 @@ void print_plan_text(FILE *out, const plan_view *view)
     const plan *built = view->plan;
     print_answer(out, built);
     print_context(out, view);
+    if (view->logged)
+        print_replay_text(out, view->logged, built);
     text_notes(out, "Why", &built->count.reasons);
     print_histogram(out, built);
     text_notes(out, "Assumptions", &built->count.assumptions);

@@ -78,7 +78,8 @@ static void survey(tuner *state, const plan *built)
     const plan_config *config = &built->config;
     state->traits = config_groups_on_tez(config) ? IF_GROUPED : IF_NOT_GROUPED;
     state->traits |= config->strategy != STRATEGY_BI || config->profile->lacks_strategies ? IF_NOT_BI : 0;
-    if (config->engine == ENGINE_MR && config->mr_input_format == INPUT_FORMAT_HIVE && state->core.goal.mappers < built->count.mappers)
+    if (config->engine == ENGINE_MR && config->mr_input_format == INPUT_FORMAT_HIVE &&
+        state->core.goal.mappers < built->count.mappers)
         state->traits |= IF_MAY_COMBINE;
     for (size_t i = 0; i < built->inputs.batches.count; i++) {
         const input_batch *batch = &built->inputs.batches.items[i];
@@ -87,7 +88,8 @@ static void survey(tuner *state, const plan *built)
     if ((state->traits & IF_ORC) && !config->profile->lacks_strategies)
         state->traits |= IF_STRATEGIES;
     /* Pieces smaller than stripes would only add mappers with nothing to read. */
-    if ((state->traits & IF_ORC) && built->rules.is_blob_store && config->profile->cuts_blobs && state->core.goal.mappers <= built->count.stripes)
+    if ((state->traits & IF_ORC) && built->rules.is_blob_store && config->profile->cuts_blobs &&
+        state->core.goal.mappers <= built->count.stripes)
         state->traits |= IF_BLOBS;
     state->bytes = MAX(built->inputs.bytes, 1);
     state->largest_file = 1;
@@ -109,7 +111,8 @@ static lever lever_of(const tuner *state, const route *way)
     const bool spans_files = way->needs & (IF_COMBINED | IF_MAY_COMBINE);
     const int64_t most = MIN(spans_files ? state->bytes : state->largest_file, INT64_MAX / 4) * 2;
     /* Where sizes alone cut, a bound on the size keeps the splits few enough to plan. */
-    const int64_t least = by_stripes ? MIN(state->smallest_stripe, most) / 2 : state->bytes / MIN(32 * target, target + 1000000);
+    const int64_t least = by_stripes ? MIN(state->smallest_stripe, most) / 2
+                                     : state->bytes / MIN(32 * target, target + 1000000);
     return (lever){ way->varied, false, MIN(MAX(least, 2), most), most, state->bytes / target };
 }
 
@@ -120,9 +123,11 @@ static orcplan_status pull_grouping_sizes(tuner *state, setting_changes cut, int
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         const grouping_config *given = &core->config->grouping;
         const lever along = { forms[i], false, forms[i] == GROUP_MAX ? MAX(given->min_size, 1) : 1,
-                              forms[i] == GROUP_MIN ? given->max_size : MIN(weight, INT64_MAX / 4) * 2 + 1, weight / core->goal.mappers };
+                              forms[i] == GROUP_MIN ? given->max_size : MIN(weight, INT64_MAX / 4) * 2 + 1,
+                              weight / core->goal.mappers };
         lever_stop nearest;
-        if (!(forms[i] & core->goal.kept) && search_wants(core, cut.count + (size_t)__builtin_popcountll(forms[i])))
+        if (!(forms[i] & core->goal.kept) &&
+            search_wants(core, cut.count + (size_t)__builtin_popcountll(forms[i])))
             TRY(search_pull(core, cut, along, state->fineness, &nearest));
     }
     return ORCPLAN_OK;
@@ -131,8 +136,10 @@ static orcplan_status pull_grouping_sizes(tuner *state, setting_changes cut, int
 /* Tries the sizes that make Tez aim for `desired` groups. */
 static orcplan_status try_as_sizes(search *core, setting_changes cut, tez_record record, int64_t desired)
 {
-    const int64_t weight = MIN(record.total_weight, INT64_MAX / 4), least = weight / desired + 1;
-    const int64_t size = roundest_between(least, MAX(desired > 1 ? weight / (desired - 1) : 2 * least, least));
+    const int64_t weight = MIN(record.total_weight, INT64_MAX / 4), each = weight / desired + 1;
+    int64_t size = roundest_between(each, MAX(desired > 1 ? weight / (desired - 1) : 2 * each, each));
+    if (desired >= record.splits) /* then any smaller size does too, and is further from the cliff */
+        size = roundest_between(each / 3 + 1, each * 2 / 3 + 1);
     const key_set bound = weight / MAX(record.asked, 1) > size ? GROUP_MAX : GROUP_MIN;
     plan_outcome outcome;
     if (size >= core->config->grouping.min_size || bound == GROUP_MIN)
@@ -144,7 +151,8 @@ static orcplan_status try_as_sizes(search *core, setting_changes cut, tez_record
 }
 
 /* Any sizes come down to a desired count, so that is searched first, and then put as sizes. */
-static orcplan_status tune_grouping(tuner *state, setting_changes cut, const source_group *first, size_t runs, int64_t splits, int64_t weight)
+static orcplan_status tune_grouping(tuner *state, setting_changes cut, const source_group *first, size_t runs,
+                                    int64_t splits, int64_t weight)
 {
     search *core = &state->core;
     const int64_t target = core->goal.mappers;
@@ -158,10 +166,12 @@ static orcplan_status tune_grouping(tuner *state, setting_changes cut, const sou
     plan_config config = *core->config;
     changes_apply(&cut, &config);
     const bool needs_sizes = core->goal.bytes_each || (core->goal.kept & GROUP_COUNT);
-    if (runs == 1 && (search_is_near(core, nearest.mappers) || nearest.mappers == core->best.outcome.mappers || needs_sizes))
+    if (runs == 1 && (search_is_near(core, nearest.mappers) ||
+                      nearest.mappers == core->best.outcome.mappers || needs_sizes))
         TRY(try_as_sizes(core, cut, first->record, nearest.value));
     /* With several runs a count applies to each, and a size to all. A minimum can also move the splits. */
-    if (can_reach && (runs > 1 || (needs_sizes && search_is_near(core, nearest.mappers) && !search_has_reached(core))))
+    if (can_reach &&
+        (runs > 1 || (needs_sizes && search_is_near(core, nearest.mappers) && !search_has_reached(core))))
         TRY(pull_grouping_sizes(state, cut, weight));
     return ORCPLAN_OK;
 }
@@ -183,7 +193,10 @@ static orcplan_status try_cut(tuner *state, setting_changes cut)
     int64_t weight = 0;
     for (size_t i = 0; i < runs; i++)
         weight = saturating_add(weight, built->sources.items[i].record.total_weight);
-    const int64_t signature[] = { outcome.physical_splits, weight, outcome.mappers, outcome.largest_bytes, outcome.is_racy, cut.count > 0 && cut.items[0].key == KEY_STRATEGY };
+    const int64_t signature[] = {
+        outcome.physical_splits, weight,          outcome.mappers,
+        outcome.largest_bytes,   outcome.is_racy, cut.count > 0 && cut.items[0].key == KEY_STRATEGY
+    };
     const size_t seen = names_count(&state->cuts_seen);
     if (names_add(&state->cuts_seen, (span){ (const char *)signature, sizeof signature }) == NO_NAME)
         return FAIL_NO_MEMORY(core->error);
@@ -191,7 +204,9 @@ static orcplan_status try_cut(tuner *state, setting_changes cut)
         return ORCPLAN_OK;
     TRY(search_offer(core, cut, &outcome));
     const bool is_worth_grouping = !outcome.is_racy || (core->goal.kept & KEY_BIT(KEY_STRATEGY));
-    return is_worth_grouping && search_wants(core, cut.count + 1) ? tune_grouping(state, cut, &first, runs, outcome.physical_splits, weight) : ORCPLAN_OK;
+    return is_worth_grouping && search_wants(core, cut.count + 1)
+               ? tune_grouping(state, cut, &first, runs, outcome.physical_splits, weight)
+               : ORCPLAN_OK;
 }
 
 static orcplan_status follow(tuner *state, const route *way)
@@ -204,7 +219,8 @@ static orcplan_status follow(tuner *state, const route *way)
     changes_apply(&fixed, &config);
     const size_t lines = fixed.count + (size_t)__builtin_popcountll(way->varied);
     const bool is_repeat = way->value && fixed.count == 0 && way->key == KEY_STRATEGY;
-    if ((way->needs & ~state->traits) || ((changes_keys(&fixed) | way->varied) & core->goal.kept) || is_repeat || !search_wants(core, lines))
+    if ((way->needs & ~state->traits) || ((changes_keys(&fixed) | way->varied) & core->goal.kept) ||
+        is_repeat || !search_wants(core, lines))
         return ORCPLAN_OK;
     if (!way->varied)
         return try_cut(state, fixed);
@@ -213,7 +229,8 @@ static orcplan_status follow(tuner *state, const route *way)
     if (!(state->traits & IF_GROUPED))
         return search_pull(core, fixed, along, state->fineness, &nearest);
     /* Sizes run down from the largest file's, so that of two equal cuts the milder change is kept. */
-    for (int step = (int)log2((double)along.most) * state->fineness; step > 0 && search_wants(core, lines); step--) {
+    for (int step = (int)log2((double)along.most) * state->fineness; step > 0 && search_wants(core, lines);
+         step--) {
         const int64_t size = java_long(exp2((double)step / state->fineness));
         if (size < along.least)
             break;
@@ -231,9 +248,11 @@ static orcplan_status explore(tuner *state, tuning *out)
     if (out->before.is_rejected)
         return ORCPLAN_EINVAL;
     if (core->goal.bytes_each)
-        core->goal.mappers = MAX(java_long((double)out->before.bytes / (double)core->goal.bytes_each + 0.5), 1);
+        core->goal.mappers =
+            MAX(java_long((double)out->before.bytes / (double)core->goal.bytes_each + 0.5), 1);
     if (core->goal.mappers > TUNE_TARGET_LIMIT)
-        return FAIL(core->error, ORCPLAN_EINVAL, "a target of %s is past the limit of %s", PLURAL_TEXT(core->goal.mappers, "mapper"), COUNT_TEXT(TUNE_TARGET_LIMIT));
+        return FAIL(core->error, ORCPLAN_EINVAL, "a target of %s is past the limit of %s",
+                    PLURAL_TEXT(core->goal.mappers, "mapper"), COUNT_TEXT(TUNE_TARGET_LIMIT));
     survey(state, &core->planner.kept);
     core->budget = MAX(LEAST_BUDGET, BUDGET_IN_PLANS * MAX(core->planner.work, 5 * core->goal.mappers));
     for (state->fineness = 1; state->fineness <= FINEST && !search_has_reached(core); state->fineness *= 4) {
@@ -260,14 +279,17 @@ static orcplan_status explore(tuner *state, tuning *out)
 orcplan_status tune_search(const plan_request *request, tune_goal goal, tuning *out, orcplan_error *error)
 {
     *out = (tuning){ 0 };
-    tuner state = { .core = { .planner.request = *request, .config = request->config, .goal = goal, .error = error } };
+    tuner state = {
+        .core = { .planner.request = *request, .config = request->config, .goal = goal, .error = error }
+    };
     const orcplan_status status = explore(&state, out);
     replanner_free(&state.core.planner);
     names_free(&state.cuts_seen);
     return status;
 }
 
-orcplan_status tune_after_rewrite(const plan_request *request, tune_goal goal, const tuning *plain, rewrite_tuning *out, orcplan_error *error)
+orcplan_status tune_after_rewrite(const plan_request *request, tune_goal goal, const tuning *plain,
+                                  rewrite_tuning *out, orcplan_error *error)
 {
     enum { MOST_FILES = 1000000, SMALLEST_FILE = 1024 };
     *out = (rewrite_tuning){ 0 };
@@ -285,7 +307,8 @@ orcplan_status tune_after_rewrite(const plan_request *request, tune_goal goal, c
     if (status == ORCPLAN_OK)
         status = tune_search(&rewritten, goal, &out->tuned, error);
     table_free(&table);
-    out->helps = status == ORCPLAN_OK && llabs(out->tuned.after.mappers - plain->target) < llabs(plain->after.mappers - plain->target);
+    out->helps = status == ORCPLAN_OK && llabs(out->tuned.after.mappers - plain->target) <
+                                             llabs(plain->after.mappers - plain->target);
     /* A table that cannot be rewritten, for want of tails say, just gets no such advice. */
     return status == ORCPLAN_ENOMEM ? status : ORCPLAN_OK;
 }

@@ -1,0 +1,74 @@
+#include "cli/plan_curve.h"
+
+#include "base/util.h"
+#include "log/replay.h"
+#include "log/runs.h"
+#include "report/sweep.h"
+
+static orcplan_status set_sweep(void *field, const char *value, orcplan_error *error)
+{
+    curve_options *options = field;
+    if (options->sweeps)
+        return FAIL(error, ORCPLAN_EINVAL, "only one thing can be swept at a time");
+    options->sweeps = true;
+    return sweep_parse(span_of(value), &options->range, error);
+}
+
+static orcplan_status set_steps(void *field, const char *value, orcplan_error *error)
+{
+    int64_t steps;
+    TRY(parse_integer(value, 2, SWEEP_STEP_LIMIT, &steps, error));
+    *(int *)field = (int)steps;
+    return ORCPLAN_OK;
+}
+
+#define FIELD(name) offsetof(curve_options, name)
+
+const option_spec curve_option_specs[] = {
+    { "sweep", "KEY=A..B", "Draw mappers against slots or a numeric setting, and mark the cliffs.", set_sweep,
+      0 },
+    { "steps", "N", "Values in a sweep, beside those at cliffs; 20 unless given.", set_steps, FIELD(steps) },
+    { "from-log", "FILE",
+      "Take slots and settings from an ApplicationMaster's log, and compare the plan with it.", option_text,
+      FIELD(log_path) },
+    { "dag", "ID", "The DAG in that log: its id, or the number that ends it.", option_text,
+      FIELD(filter.dag) },
+    { "vertex", "NAME", "The vertex in that log, such as 'Map 1', or the input that it reads.", option_text,
+      FIELD(filter.vertex) },
+    { 0 },
+};
+
+orcplan_status curve_prepare(curve_options *options, settings *given, const invocation *call,
+                             orcplan_error *error)
+{
+    if (options->sweeps && call->format == OUTPUT_LOG)
+        return FAIL(error, ORCPLAN_EINVAL, "--sweep prints text, JSON or CSV");
+    if (options->steps && !options->sweeps)
+        return FAIL(error, ORCPLAN_EINVAL, "--steps needs --sweep");
+    if (!options->log_path)
+        return options->filter.dag || options->filter.vertex
+                   ? FAIL(error, ORCPLAN_EINVAL, "--dag and --vertex need --from-log")
+                   : ORCPLAN_OK;
+    TRY(log_find_vertex(options->log_path, options->filter, &options->logged, error));
+    return log_apply(&options->logged, given, error);
+}
+
+orcplan_status curve_output(const curve_options *options, const plan_output_options *output, plan_view view,
+                            invocation *call, orcplan_error *error)
+{
+    sweep curve;
+    orcplan_status status = sweep_run(&view.plan->request, options->range,
+                                      options->steps ? options->steps : SWEEP_DEFAULT_STEPS, &curve, error);
+    view.show_settings = output->show_settings;
+    if (status == ORCPLAN_OK)
+        status = print_sweep(stdout, call->format, &curve, &view, error);
+    int64_t most = 0;
+    for (size_t i = 0; i < curve.points.count; i++) {
+        const plan_outcome *outcome = &curve.points.items[i].outcome;
+        most = MAX(most, outcome->accuracy == ACCURACY_RANGE ? outcome->mappers_max : outcome->mappers);
+    }
+    ARRAY_FREE(&curve.points);
+    TRY(status);
+    plan_conclude(output, view.plan, most, call);
+    return ORCPLAN_OK;
+}

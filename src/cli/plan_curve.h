@@ -1,0 +1,26 @@
+/* The options of `plan` that take its inputs from a log, or vary one of them. */
+#pragma once
+
+#include "cli/options.h"
+#include "cli/plan_output.h"
+#include "log/read.h"
+#include "tune/sweep.h"
+
+typedef struct {
+    bool sweeps;
+    sweep_range range;
+    int steps; /* 0 unless given */
+    const char *log_path;
+    log_filter filter;
+    log_vertex logged;
+} curve_options;
+
+extern const option_spec curve_option_specs[];
+
+/* Checks the options, and lays the log's slots and settings over `given`. Call it before the table is read.
+ */
+orcplan_status curve_prepare(curve_options *options, settings *given, const invocation *call,
+                             orcplan_error *error);
+/* Sweeps from the plan in `view`, prints the curve, and sets the call's problems and gate. */
+orcplan_status curve_output(const curve_options *options, const plan_output_options *output, plan_view view,
+                            invocation *call, orcplan_error *error);
