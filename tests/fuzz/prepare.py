@@ -7,7 +7,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
-from tail_seeds import SEEDS  # noqa: E402
+from seeds import SEEDS  # noqa: E402
 
 
 def words(target: str) -> list[str]:

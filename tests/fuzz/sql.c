@@ -1,27 +1,34 @@
 /* A byte that says what follows: a script, a condition or CREATE TABLE. A filter is then tried on partitions.
  */
 #include "base/util.h"
-#include "fuzz.h"
+#include "planning.h"
 #include "query/partitions.h"
 
 static const char table[] =
     "CREATE TABLE t (id bigint, name string, price decimal(9,2), at timestamp, tags map<string,array<int>>) "
     "PARTITIONED BY (dt date, hour int, region varchar(8)) STORED AS ORC";
 
-static void judge_partitions(query *scan)
+static void plan_partitions(const query *scan, plan_config config)
 {
     static const char *const names[] = {
+        "dt=0000-13-40/hour=x/region=%",
         "dt=2024-02-29/hour=06/region=e%2Fu",
         "dt=__HIVE_DEFAULT_PARTITION__/hour=-2147483648/region=",
-        "dt=0000-13-40/hour=x/region=%",
     };
+    table_facts facts;
+    directory_sieve sieve;
+    REQUIRE(table_init(&facts, "", NULL) == ORCPLAN_OK && sieve_open(&sieve, scan, config.profile->filters));
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        partition_verdict verdict;
-        REQUIRE(partition_judge(scan, profile_default(), span_of(names[i]), &scan->memory, &verdict));
-        /* Listing may pass over a directory only if nothing below it is kept. */
+        /* Listing may pass over a directory only if it would pass over all below it. */
         const span first_level = { names[i], strcspn(names[i], "/") };
-        REQUIRE(query_keeps_partition(scan, profile_default(), first_level) || !verdict.is_kept);
+        REQUIRE(sieve_passes(&sieve, first_level) || !sieve_passes(&sieve, span_of(names[i])));
+        REQUIRE(ARRAY_PUSH(&facts.files, (file_facts){ .path = "/t/a", .length = 9, .logical_length = 9 }));
+        REQUIRE(
+            ARRAY_PUSH(&facts.partitions, (partition_facts){ "/t", names[i], i, 1, .format = FORMAT_TEXT }));
     }
+    sieve_free(&sieve);
+    fuzz_plan(&facts, config, scan);
+    table_free(&facts);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -40,7 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         status = (choice & 1 ? query_add_filter : query_read_script)(&scan, text, "sql", &error);
     }
     if (fuzz_accepted(status, &error))
-        judge_partitions(&scan);
+        plan_partitions(&scan, fuzz_config(choice >> 3));
     query_free(&scan);
     return 0;
 }

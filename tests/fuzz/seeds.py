@@ -1,12 +1,16 @@
-"""Starting inputs for the tail and plan targets: real tails in every codec."""
+"""Starting inputs that are made afresh: tails in every codec, and the rows of a real snapshot."""
 
+import sqlite3
+import subprocess
+import tempfile
 from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
-from support.orcfile import CODECS, Stats, Stripe, orc_tail
+from support.orcfile import CODECS, Stats, Stripe, orc_tail, write_orc
 
-EXAMPLES = Path(__file__).parents[3] / "shared" / "orc-examples"
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = ROOT.parent / "shared" / "orc-examples"
 EVERY_DETAIL, BARE_FOOTER = b"\x07", b"\x13"
 SCHEMA = (
     "struct<a:int,b:string,c:array<double>,d:map<char(3),binary>,e:uniontype<date,boolean>,"
@@ -60,4 +64,44 @@ def plan_seeds() -> dict[str, bytes]:
     return {**found, "transactional": b"\0\0" + transactional}
 
 
-SEEDS = {"tail": tail_seeds, "plan": plan_seeds}
+def cell(value: object) -> bytes:
+    if isinstance(value, bytes):
+        return b"b" + value
+    if isinstance(value, str) and " " in value:
+        value = "words"  # long messages would take most of the mutations
+    return b"n" if value is None else (("t" if isinstance(value, str) else "i") + str(value)).encode()
+
+
+def snapshot_seeds() -> dict[str, bytes]:
+    with tempfile.TemporaryDirectory() as directory:
+        file, report, snapshot = (Path(directory, name) for name in ("w/t/p=1/d/a", "fsck", "snapshot"))
+        stripes = [Stripe(1 << 30, stats={"id": Stats(9, 1, 5), "b": Stats(9, "a", "z")})] * 2
+        length = write_orc(file, "struct<id:int,b:string,c:array<double>>", stripes)
+        file.with_name("broken").write_bytes(b"ORC")
+        report.write_text(
+            f"{file} {length} bytes, 1 block(s):  OK\n0. BP-1:blk_1_1 len={length} repl=1 [/r/10.0.0.1:9866]\n"
+            "Status: HEALTHY\n"
+        )
+        options = [
+            "--stripe-statistics",
+            "--set=tez.grouping.split-count=2",
+            "--blocks",
+            report,
+            "--output",
+            snapshot,
+        ]
+        scan = subprocess.run(
+            [ROOT / "build/orcplan", "scan", Path(directory, "w"), *options], capture_output=True
+        )
+        assert scan.returncode == 3, scan.stderr
+        db = sqlite3.connect(snapshot)
+        rows = [
+            b"\xfe|".join([table.encode(), *map(cell, row)])
+            for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+            for row in db.execute(f"SELECT * FROM {table}")
+            if row[-1] != "default"
+        ]
+    return {f"rows-{choice}": bytes([choice]) + b"\n\xfe\n".join(rows) for choice in (0, 16)}
+
+
+SEEDS = {"snapshot": snapshot_seeds, "tail": tail_seeds, "plan": plan_seeds}
