@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/util.h"
 #include "orc/decoder.h"
+#include "plan/acid.h"
 #include "scan/reads.h"
 #include "storage/stripes.h"
 
@@ -90,7 +91,9 @@ orcplan_status scan_tails(scan *job, const bool *wanted, const tail_detail *deta
         for (size_t index = partition->first_file; index < partition->first_file + partition->file_count;
              index++) {
             file_facts *file = &table->files.items[index];
-            const bool is_wanted = wanted ? wanted[index] : partition->format == FORMAT_ORC;
+            const bool is_wanted = wanted ? wanted[index]
+                                          : partition->format == FORMAT_ORC &&
+                                                !span_ends_with(span_of(file->path), ACID_SIDE_SUFFIX);
             if (is_wanted && file->logical_length > 0 && !file->tail && !file->tail_unreadable)
                 files[count++] = file;
         }
