@@ -10,7 +10,9 @@ typedef struct {
     plan_output_options output;
     curve_options curve;
     table_input input;
+    bool compares;
     plan plan;
+    route_comparison comparison;
 } plan_state;
 
 static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
@@ -19,7 +21,12 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
     table_input *input = &state->input;
     const curve_options *curve = &state->curve;
     TRY(curve_prepare(&state->curve, &input->settings, call, error));
-    TRY(table_input_read(input, &call->operands, curve->sweeps ? TAILS_ALL : TAILS_HELPFUL, error));
+    if (state->compares && curve->sweeps)
+        return FAIL(error, ORCPLAN_EINVAL, "give --compare or --sweep, not both");
+    if (state->compares && call->format == OUTPUT_LOG)
+        return FAIL(error, ORCPLAN_EINVAL, "--compare prints text, json or csv, and no log");
+    TRY(table_input_read(input, &call->operands, curve->sweeps || state->compares ? TAILS_ALL : TAILS_HELPFUL,
+                         error));
     if (curve->sweeps && curve->range.key == KEY_COUNT)
         input->config.slots_assumed = false;
     const double read_ms = clock_ms();
@@ -28,6 +35,8 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
     TRY(explain_fully(&state->plan, &input->settings, error));
     if (curve->log_path)
         TRY(log_explain_replay(&curve->logged, &state->plan, error));
+    if (state->compares)
+        TRY(compare_routes(&state->plan, &state->comparison, error));
 
     const scan_statistics *read = &input->statistics;
     const stage_time stages[] = {
@@ -44,6 +53,7 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
                              .storage = input->opened.storage,
                              .tails_read = read->tails_read,
                              .logged = curve->log_path ? &curve->logged : NULL,
+                             .comparison = state->compares ? &state->comparison : NULL,
                              .stages = stages,
                              .stage_count = COUNT_OF(stages) };
     return curve->sweeps ? curve_output(curve, &state->output, view, call, error)
@@ -53,13 +63,21 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
 static void release(void *opaque)
 {
     plan_state *state = opaque;
+    route_comparison_free(&state->comparison);
     plan_free(&state->plan);
     table_input_free(&state->input);
 }
 
+static const option_spec compare_option_specs[] = {
+    { "compare", NULL, "Tabulate both engines and both input formats, with and without push-down.",
+      option_flag, 0 },
+    { 0 },
+};
+
 static const option_group groups[] = {
     { "Output", plan_output_option_specs, offsetof(plan_state, output) },
     { "What if", curve_option_specs, offsetof(plan_state, curve) },
+    { NULL, compare_option_specs, offsetof(plan_state, compares) },
     TABLE_OPTION_GROUPS(offsetof(plan_state, input)),
     { 0 },
 };

@@ -203,10 +203,18 @@ bool select_originals(selector *picker, const partition_facts *partition)
         !begin_directory(picker, partition, false))
         return false;
     const file_facts *files = files_of(picker, partition);
-    for (size_t i = 0; !picker->state.base && i < partition->file_count; i++)
-        if (!is_nested(&files[i], partition->path) && !add_file(picker, (split_source){ .file = &files[i] },
-                                                                counts_empty_file(profile_of(picker), false)))
+    const hive_profile *profile = profile_of(picker);
+    for (size_t i = 0; !picker->state.base && i < partition->file_count; i++) {
+        if (is_nested(&files[i], partition->path))
+            continue;
+        if (partition->subdirectory_count && partition->format != FORMAT_ORC &&
+            !profile->lists_originals_alone)
+            inputs_note_failure(
+                picker->inputs, partition->path,
+                "this release's Hadoop cannot list original files that lie beside directories");
+        if (!add_file(picker, (split_source){ .file = &files[i] }, counts_empty_file(profile, false)))
             return false;
+    }
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "report/csv.h"
+#include "report/routes.h"
 
 static orcplan_status print_plan_csv(FILE *out, const plan *built, orcplan_error *error)
 {
@@ -42,6 +43,10 @@ orcplan_status print_plan(FILE *out, output_format format, const plan_view *view
         json_begin(&json, out);
         json_plan_fields(&json, view);
         return json_end(&json, error);
+    }
+    if (format == OUTPUT_CSV && view->comparison) {
+        print_routes_csv(out, view->comparison);
+        return ORCPLAN_OK;
     }
     if (format == OUTPUT_CSV)
         return print_plan_csv(out, view->plan, error);

@@ -1,6 +1,7 @@
 #include "report/plan.h"
 #include "report/replay.h"
 #include "report/requests.h"
+#include "report/routes.h"
 
 void json_config_fields(json_writer *json, const plan_config *config)
 {
@@ -117,6 +118,8 @@ void json_plan_fields(json_writer *json, const plan_view *view)
     if (view->logged)
         json_replay(json, view->logged, built);
     json_notes(json, "problems", &built->request.table->problems);
+    if (view->comparison)
+        json_routes(json, view->comparison);
     if (view->stages)
         write_timings(json, view);
     if (view->detail)

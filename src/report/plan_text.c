@@ -6,6 +6,7 @@
 #include "report/plan.h"
 #include "report/replay.h"
 #include "report/requests.h"
+#include "report/routes.h"
 #include "report/text.h"
 
 static void print_answer(FILE *out, const plan *built)
@@ -46,9 +47,9 @@ static void print_context(FILE *out, const plan_view *view)
     else if (config_groups_on_tez(config))
         fprintf(out, "  Hive %s on Tez, %s, ", config->profile->name, PLURAL_TEXT(config->slots, "slot"));
     else
-        fprintf(out, "  Hive %s on %s, %sHiveInputFormat, ", config->profile->name,
+        fprintf(out, "  Hive %s on %s, %s, ", config->profile->name,
                 config->engine == ENGINE_TEZ ? "Tez" : "MapReduce",
-                (const char *[]){ "", "Combine", "Bucketized" }[config_input_format(config)]);
+                input_format_name(config_input_format(config)));
     size_t changed = 0;
     for (setting_key key = 0; key < KEY_COUNT; key++)
         changed += given->values[key].text != NULL;
@@ -153,10 +154,15 @@ void print_plan_text(FILE *out, const plan_view *view)
     print_context(out, view);
     if (view->logged)
         print_replay_text(out, view->logged, built);
-    text_notes(out, "Why", &built->count.reasons);
-    print_histogram(out, built);
-    text_notes(out, "Assumptions", &built->count.assumptions);
-    text_notes(out, "Warnings", &built->count.warnings);
+    if (view->comparison) {
+        print_routes_text(out, view->comparison);
+    } else {
+        text_notes(out, "Why", &built->count.reasons);
+        print_histogram(out, built);
+    }
+    text_notes(out, "Assumptions",
+               view->comparison ? &view->comparison->assumptions : &built->count.assumptions);
+    text_notes(out, "Warnings", view->comparison ? &view->comparison->warnings : &built->count.warnings);
     text_notes(out, "Problems", &built->request.table->problems);
     print_requests(out, view->storage);
     if (view->show_settings)

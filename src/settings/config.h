@@ -55,6 +55,13 @@ static inline hive_input_format config_input_format(const plan_config *config)
     return config->engine == ENGINE_TEZ ? config->tez_input_format : config->mr_input_format;
 }
 
+static inline const char *input_format_name(hive_input_format format)
+{
+    static const char *const names[] = { "HiveInputFormat", "CombineHiveInputFormat",
+                                         "BucketizedHiveInputFormat" };
+    return names[format];
+}
+
 /* Otherwise each split of the input format is a mapper, whatever the slots and tez.grouping.* are. */
 static inline bool config_groups_on_tez(const plan_config *config)
 {

@@ -74,6 +74,7 @@ static const hive_profile profiles[] = {
         .acid_names = ACID_NAMES_VISIBILITY,
         .side_files = SIDE_FILES_IN_OPEN_DELTAS,
         .has_insert_only = true,
+        .lists_originals_alone = true,
         .prunes_with_deletes = true,
         .trims_open_blocks = true,
         .truncates_waves = true,

@@ -18,11 +18,13 @@ static bool cut_by_tail(cutter *worker, const split_source *source)
     const bool *kept;
     if (file->tail)
         return prune_stripes(worker, source, &kept) && cut_orc_by_stripes(worker, source, kept);
-    if (file->tail_unreadable) {
-        cutter_note_failure(worker, file, "its tail cannot be read");
+    if (file->tail_unreadable || file->logical_length == 0) {
+        cutter_note_failure(worker, file,
+                            file->tail_unreadable ? "its tail cannot be read"
+                                                  : "a stream has not yet flushed a tail to it");
         return true;
     }
-    worker->outcome.tails_missing += file->logical_length > 0;
+    worker->outcome.tails_missing++;
     return cut_orc_by_blocks(worker, source);
 }
 

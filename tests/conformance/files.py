@@ -18,7 +18,20 @@ HEADS = {
     "avro": b"Obj\x01\x00",
 }
 PLAIN_FORMATS = ("textfile", "textfile", *HEADS)
-SUFFIXES = (".gz", ".gz", ".bz2", ".snappy", ".deflate", ".lz4", ".zst", ".lzo", ".GZ", ".csv", ".gz.txt", "gz")
+SUFFIXES = (
+    ".gz",
+    ".gz",
+    ".bz2",
+    ".snappy",
+    ".deflate",
+    ".lz4",
+    ".zst",
+    ".lzo",
+    ".GZ",
+    ".csv",
+    ".gz.txt",
+    "gz",
+)
 
 
 class LevelCluster(Cluster):
@@ -27,7 +40,10 @@ class LevelCluster(Cluster):
     def _draw_hosts(self, count):
         hosts = super()._draw_hosts(count)
         deepest = max((host.rack for host in hosts), key=lambda rack: rack.count("/"), default="")
-        return [host if host.rack.count("/") == deepest.count("/") else replace(host, rack=deepest) for host in hosts]
+        return [
+            host if host.rack.count("/") == deepest.count("/") else replace(host, rack=deepest)
+            for host in hosts
+        ]
 
 
 class FileTable(OrcTable):
@@ -105,8 +121,12 @@ class FileTable(OrcTable):
             shows_format = number == 0 and self.formats
             suffix = dice.choice(SUFFIXES) if dice.chance(odd) else ""
             parent = dice.choice(("sub", "sub/deeper")) if dice.chance(odd // 5) else ""
-            is_empty = dice.chance(odd // 3) and not (shows_format or (is_orc and self.workspace.profile == "0.13"))
-            self.write_file(directory / parent / f"{number:06}_0{suffix}", 0 if is_empty else max(draw_size(), 20))
+            is_empty = dice.chance(odd // 3) and not (
+                shows_format or (is_orc and self.workspace.profile == "0.13")
+            )
+            self.write_file(
+                directory / parent / f"{number:06}_0{suffix}", 0 if is_empty else max(draw_size(), 20)
+            )
         if count and dice.chance(odd):
             self.write_bytes(directory / "_SUCCESS", b"")
 
@@ -117,5 +137,7 @@ class FileTable(OrcTable):
             for directory in directories:
                 self.set_format(directory, self.dice.choice(formats))
         # The judge writes text in place of an empty directory, which has no bytes as Hive's own text and ORC.
-        may_be_empty = self.stored_as == "textfile" or (self.stored_as == "orc" and self.workspace.profile != "0.13")
+        may_be_empty = self.stored_as == "textfile" or (
+            self.stored_as == "orc" and self.workspace.profile != "0.13"
+        )
         return [(directory, int(bool(self.formats) or not may_be_empty)) for directory in directories]

@@ -25,9 +25,13 @@ class Route:
 def draw_route(dice, profile, input_format, *, tez=50, client=25):
     """`tez` and `client` are the chances of that engine, and there of making the splits in the client."""
     on_tez, in_client = dice.chance(tez), dice.chance(client)
-    route = Route("tez", input_format, in_client) if on_tez and profile != "0.13" else Route("mr", input_format)
+    route = (
+        Route("tez", input_format, in_client) if on_tez and profile != "0.13" else Route("mr", input_format)
+    )
     if input_format != (HIVE if route.engine == "tez" else COMBINE):
-        route.settings["hive.tez.input.format" if route.engine == "tez" else "hive.input.format"] = input_format
+        route.settings["hive.tez.input.format" if route.engine == "tez" else "hive.input.format"] = (
+            input_format
+        )
     if route.in_client:
         route.settings["hive.compute.splits.in.am"] = False
     if dice.chance(50):
@@ -72,7 +76,9 @@ class Relaxation:
         if self.skips_lines:
             # Only the files' contents tell where the lines end.
             chance = {"lengths of header and footer lines"}
-            outcome["splits"] = [{"path": path} for path in sorted(split["path"] for split in outcome["splits"])]
+            outcome["splits"] = [
+                {"path": path} for path in sorted(split["path"] for split in outcome["splits"])
+            ]
         self.dropped_groups = self.route.is_grouped and bool(chance)
         if self.dropped_groups:
             outcome.update(groups=[], log=[])

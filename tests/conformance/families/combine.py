@@ -23,7 +23,9 @@ def draw_limits(dice, high):
     most = dice.spread(high // 20, 8 * high) if dice.chance(60) else 256_000_000
     settings = {} if most == 256_000_000 else {MAX_SPLIT: most}
     if dice.chance(65):
-        node, rack = sorted(dice.choice((most, dice.between(1, most), dice.spread(1, most))) for _ in range(2))
+        node, rack = sorted(
+            dice.choice((most, dice.between(1, most), dice.spread(1, most))) for _ in range(2)
+        )
         settings.update({PER_NODE: node, PER_RACK: rack})
     if dice.chance(15):
         # A limit of 0 falls back on the minimum size.
@@ -38,7 +40,9 @@ def generate(dice, workspace):
     table = FileTable(dice, workspace, dice.choice(FORMATS))
     low, high = dice.choice(SIZES)
     for directory, least in table.draw_directories(dice.spread(1, 7), FORMATS):
-        table.fill(directory, dice.spread(least, 30), lambda: dice.spread(low, high), odd=dice.choice((0, 0, 30)))
+        table.fill(
+            directory, dice.spread(least, 30), lambda: dice.spread(low, high), odd=dice.choice((0, 0, 30))
+        )
     settings = draw_limits(dice, high)
     for key in (RECURSIVE, SPLITTABLE, "hive.mapper.cannot.span.multiple.partitions"):
         if dice.chance(30):
@@ -46,7 +50,10 @@ def generate(dice, workspace):
     gives_up = (
         workspace.profile == "0.13"
         and SPLITTABLE not in settings
-        and any(path.suffix in CODECS and table.format_of(path) == "textfile" for path in workspace.table.rglob("*"))
+        and any(
+            path.suffix in CODECS and table.format_of(path) == "textfile"
+            for path in workspace.table.rglob("*")
+        )
     )
     route = draw_route(dice, workspace.profile, COMBINE, tez=30)
     return table.routed_case(route, settings, is_sized=None if gives_up else lambda path: False)

@@ -34,9 +34,12 @@ def generate(dice, workspace):
     if dice.chance(60):
         settings[RECURSIVE] = True
     if dice.chance(15) and not table.formats:
-        table.properties[dice.choice(("skip.header.line.count", "skip.footer.line.count"))] = dice.between(1, 2)
+        table.properties[dice.choice(("skip.header.line.count", "skip.footer.line.count"))] = dice.between(
+            1, 2
+        )
     is_compressed = any(
-        path.suffix.lower() in (".gz", ".bz2", ".snappy", ".deflate", ".lz4", ".zst") for path in workspace.table.rglob("*")
+        path.suffix.lower() in (".gz", ".bz2", ".snappy", ".deflate", ".lz4", ".zst")
+        for path in workspace.table.rglob("*")
     )
     cuts_past_lines = workspace.profile == "4.1" and table.stored_as == "textfile" and not is_compressed
     return table.routed_case(

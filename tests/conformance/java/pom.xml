@@ -61,6 +61,16 @@
           <version>${hadoop.version}</version>
         </dependency>
         <dependency>
+          <groupId>com.cronutils</groupId>
+          <artifactId>cron-utils</artifactId>
+          <version>9.1.6</version>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework</groupId>
+          <artifactId>spring-jdbc</artifactId>
+          <version>5.3.39</version>
+        </dependency>
+        <dependency>
           <groupId>org.datanucleus</groupId>
           <artifactId>datanucleus-api-jdo</artifactId>
           <version>6.0.3</version>

@@ -40,7 +40,9 @@ IN_CLIENT = {"hive.compute.splits.in.am": False}
 
 
 def scan(name, settings, slots=10):
-    return Query(f"select max(token) from {name}", name, ("--columns", "token"), {**NO_SHORTCUTS, **settings}, slots)
+    return Query(
+        f"select max(token) from {name}", name, ("--columns", "token"), {**NO_SHORTCUTS, **settings}, slots
+    )
 
 
 QUERIES = [

@@ -22,7 +22,9 @@ final class Execute implements Action {
   @Override
   public JsonObject answer(Request request) throws Exception {
     if (session == null) {
-      session = SessionState.start(configuration(request.text("warehouse")));
+      HiveConf first = configuration(request.text("warehouse"));
+      TransactionTables.create(first.get("javax.jdo.option.ConnectionURL"));
+      session = SessionState.start(first);
       LogLines.watch("org.apache.tez.dag.history.HistoryEventHandler", Level.INFO, "[HISTORY]");
     }
     HiveConf standing = session.getConf();
