@@ -7,6 +7,7 @@
 #include "cli/progress.h"
 #include "cli/storage_pool.h"
 #include "cli/warehouse_output.h"
+#include "explain/cliffs.h"
 #include "explain/reasons.h"
 #include "report/text.h"
 #include "warehouse/survey.h"
@@ -32,8 +33,10 @@ typedef struct {
 static orcplan_status explain(plan *built, bool is_whole_table, orcplan_error *error)
 {
     TRY(explain_plan(built, error));
-    if (is_whole_table)
-        return explain_assumed_slots(built, error);
+    if (is_whole_table) {
+        TRY(explain_assumed_slots(built, error));
+        return explain_cliffs(built, error);
+    }
     /* What other slots would give takes two more plans, which is too dear for each partition. */
     if (built->config.slots_assumed && built->config.engine == ENGINE_TEZ)
         notes_add(&built->count.assumptions, "slots_assumed", "%s free slots, as --slots was not given.",

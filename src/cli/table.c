@@ -30,7 +30,7 @@ static orcplan_status read_facts(table_input *input, const text_list *locations,
                                      .query = &input->query.query,
                                      .threads = input->access.threads };
     if (input->snapshot)
-        return table_input_recall(input, locations, error);
+        return table_input_recall(input, locations, tails, error);
     file_access *opened = &input->opened;
     TRY(access_open(&input->access, &input->settings, locations->items, locations->count, opened, error));
     TRY(settings_resolve(&input->settings, &input->config, error));

@@ -38,5 +38,6 @@ extern const option_spec table_option_specs[];
 orcplan_status table_input_read(table_input *input, const text_list *locations, tail_policy tails,
                                 orcplan_error *error);
 /* The part of that which reads --snapshot. `opened` gets no storage. */
-orcplan_status table_input_recall(table_input *input, const text_list *names, orcplan_error *error);
+orcplan_status table_input_recall(table_input *input, const text_list *names, tail_policy tails,
+                                  orcplan_error *error);
 void table_input_free(table_input *input);

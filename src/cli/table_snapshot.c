@@ -36,7 +36,7 @@ static orcplan_status place_anew(table_input *input, const snapshot *stored, orc
 }
 
 static orcplan_status recall(table_input *input, const snapshot *stored, const text_list *names,
-                             orcplan_error *error)
+                             tail_policy tails, orcplan_error *error)
 {
     const char **partitions = ARENA_NEW(&input->query.query.memory, const char *, names->count);
     if (!partitions)
@@ -54,15 +54,22 @@ static orcplan_status recall(table_input *input, const snapshot *stored, const t
     TRY(recall_facts(stored, first, partitions, names->count, &input->query.query, &input->table, error));
     TRY(place_anew(input, stored, error));
     TRY(settings_resolve(&input->settings, &input->config, error));
-    return recall_check(stored, &input->request, error);
+    /* Who asks for all tails will plan under other settings too, and ETL needs the most. */
+    plan_config neediest = input->config;
+    if (tails == TAILS_ALL)
+        neediest.strategy = STRATEGY_ETL;
+    plan_request request = input->request;
+    request.config = &neediest;
+    return recall_check(stored, &request, error);
 }
 
-orcplan_status table_input_recall(table_input *input, const text_list *names, orcplan_error *error)
+orcplan_status table_input_recall(table_input *input, const text_list *names, tail_policy tails,
+                                  orcplan_error *error)
 {
     const double start = clock_ms();
     snapshot *stored;
     TRY(snapshot_open(&stored, input->snapshot, error));
-    const orcplan_status status = recall(input, stored, names, error);
+    const orcplan_status status = recall(input, stored, names, tails, error);
     snapshot_close(stored);
     input->statistics.list_ms = clock_ms() - start;
     return status;

@@ -56,7 +56,7 @@ static orcplan_status store_settings(database *db, const settings *given, orcpla
 
 static orcplan_status commit(snapshot_writer *writer, orcplan_error *error)
 {
-    writer->committed_ms = clock_ms();
+    writer->commit_due_ms = clock_ms() + COMMIT_PERIOD_MS;
     return database_run(writer->database, "COMMIT; BEGIN", error);
 }
 
@@ -70,7 +70,7 @@ orcplan_status writer_begin(snapshot_writer *writer, const snapshot_info *info, 
     TRY(database_run(writer->database, snapshot_definition, error));
     TRY(store_info(writer->database, info, given, false, error));
     TRY(store_settings(writer->database, given, error));
-    TRY(commit(writer, error));
+    TRY(database_run(writer->database, "COMMIT; BEGIN", error));
     /* Once the header is on disk, the next run knows the file for its own, whatever happens. */
     return output_flush(&writer->output, error);
 }
@@ -78,7 +78,7 @@ orcplan_status writer_begin(snapshot_writer *writer, const snapshot_info *info, 
 /* Ends one table's turn. After a failure nothing more is committed, since half of that table may be there. */
 static orcplan_status end_turn(snapshot_writer *writer, orcplan_status status, orcplan_error *error)
 {
-    if (status == ORCPLAN_OK && !writer->has_failed && clock_ms() - writer->committed_ms > COMMIT_PERIOD_MS)
+    if (status == ORCPLAN_OK && !writer->has_failed && clock_ms() >= writer->commit_due_ms)
         status = commit(writer, error);
     if (status != ORCPLAN_OK && !writer->has_failed)
         writer->failure = *error;

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     snapshot_output output;
     struct database *database;
-    double committed_ms;
+    double commit_due_ms; /* at once, for the first table */
     bool has_failed;
     orcplan_error failure; /* the first, which every later call repeats */
 } snapshot_writer;

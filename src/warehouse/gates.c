@@ -101,7 +101,8 @@ static baseline baseline_of_table(const table_judge *judge)
         const baseline base = baseline_of(judge, i);
         const bool is_new = !bsearch(judge->partitions[i].name, judge->old, judge->was->partition_count,
                                      sizeof *judge->old, compare_names);
-        last = !is_new ? base.mappers : i ? last : judge->partitions[i].result.count.mappers;
+        const int64_t mappers = judge->partitions[i].result.count.mappers;
+        last = !is_new ? MIN(base.mappers, mappers) : i ? last : mappers;
         expected += (double)last;
     }
     const double scaled =
