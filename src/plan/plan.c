@@ -158,6 +158,24 @@ orcplan_status plan_with_slots(const plan *built, int32_t slots, int64_t *mapper
     return status;
 }
 
+orcplan_status plan_regroup(plan *built, const plan_config *config, orcplan_error *error)
+{
+    built->config = *config;
+    built->sources.count = 0;
+    grouping_free(&built->grouping);
+    count_free(&built->count);
+    built->grouping = (grouping){ 0 };
+    built->count = (mapper_count){ 0 };
+    TRY(group_on_tez(&built->cut.splits, &built->request.table->hosts, config, &built->sources,
+                     &built->grouping, error));
+    count_results(built);
+    built->count.mappers_min = built->count.mappers_max = built->count.mappers;
+    built->keys_used = keys_used_by(built);
+    add_caveats(built);
+    add_filter_caveats(built);
+    return count_status(&built->count, error);
+}
+
 int64_t plan_group_bytes(const plan *built, size_t group)
 {
     const split_group *mapper = &built->grouping.groups.items[group];

@@ -35,6 +35,9 @@ orcplan_status plan_given_splits(const plan_request *request, split_list *splits
  * `*is_rough` says that Hive would then read tails that have not been read. */
 orcplan_status plan_with_slots(const plan *built, int32_t slots, int64_t *mappers, bool *is_rough,
                                orcplan_error *error);
+/* Makes it the plan for `config`, which may differ only in slots and tez.grouping.* that leave its splits as
+ * they are. The plan must be grouped by Tez, with no contested directory. */
+orcplan_status plan_regroup(plan *built, const plan_config *config, orcplan_error *error);
 /* The bytes on disk that one mapper reads. */
 int64_t plan_group_bytes(const plan *built, size_t group);
 /* Also takes a zeroed plan. */

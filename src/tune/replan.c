@@ -14,7 +14,8 @@ static bool is_grouping_key(setting_key key)
 static bool heeds_hint(const plan_inputs *inputs)
 {
     for (size_t i = 0; i < inputs->directories.count; i++)
-        if (inputs->directories.items[i].method == CUT_SIZED || inputs->directories.items[i].cause == CHOSEN_BY_COUNT)
+        if (inputs->directories.items[i].method == CUT_SIZED ||
+            inputs->directories.items[i].cause == CHOSEN_BY_COUNT)
             return true;
     return false;
 }
@@ -24,27 +25,20 @@ static bool keeps_splits(const plan *kept, const plan_config *config)
     for (setting_key key = 0; key < KEY_COUNT; key++)
         if (!is_grouping_key(key) && key_differs(key, &kept->config, config))
             return false;
-    return config_groups_on_tez(config) && kept->sources.count > 0 && kept->count.accuracy != ACCURACY_RANGE && !kept->inputs.contested &&
+    return config_groups_on_tez(config) && kept->sources.count > 0 && !kept->inputs.contested &&
            effective_split_min(config) == effective_split_min(&kept->config) &&
            (engine_split_hint(config) == engine_split_hint(&kept->config) || !heeds_hint(&kept->inputs));
-}
-
-static orcplan_status regroup(plan *kept, const plan_config *config, orcplan_error *error)
-{
-    kept->config = *config;
-    kept->sources.count = 0;
-    grouping_free(&kept->grouping);
-    kept->grouping = (grouping){ 0 };
-    TRY(group_on_tez(&kept->cut.splits, &kept->request.table->hosts, config, &kept->sources, &kept->grouping, error));
-    kept->count.mappers = kept->count.mappers_min = kept->count.mappers_max = (int64_t)kept->grouping.groups.count;
-    return ORCPLAN_OK;
 }
 
 static plan_outcome outcome_of(const plan *built)
 {
     const mapper_count *count = &built->count;
-    plan_outcome out = { .physical_splits = count->physical_splits, .mappers = count->mappers, .mappers_min = count->mappers_min,
-                         .mappers_max = count->mappers_max, .accuracy = count->accuracy, .is_racy = built->inputs.contested > 0 };
+    plan_outcome out = { .physical_splits = count->physical_splits,
+                         .mappers = count->mappers,
+                         .mappers_min = count->mappers_min,
+                         .mappers_max = count->mappers_max,
+                         .accuracy = count->accuracy,
+                         .is_racy = built->inputs.contested > 0 };
     for (size_t i = 0; i < built->grouping.groups.count; i++) {
         const int64_t bytes = plan_group_bytes(built, i);
         out.bytes = saturating_add(out.bytes, bytes);
@@ -69,17 +63,19 @@ orcplan_status replan(replanner *planner, const plan_config *config, plan_outcom
     plan *kept = &planner->kept;
     orcplan_status status;
     if (planner->has_plan && keeps_splits(kept, config)) {
-        status = regroup(kept, config, error);
+        status = plan_regroup(kept, config, error);
     } else {
         replanner_free(planner);
         plan_request request = planner->request;
         request.config = config;
         status = plan_build(&request, kept, error);
-        planner->work += (kept->inputs.contested ? 3 : 1) * WORK_PER_CUT_SPLIT * (kept->inputs.files + (int64_t)kept->cut.splits.count);
+        planner->work += (kept->inputs.contested ? 3 : 1) * WORK_PER_CUT_SPLIT *
+                         (kept->inputs.files + (int64_t)kept->cut.splits.count);
     }
     planner->work += WORK_PER_CALL + (int64_t)kept->cut.splits.count;
     planner->has_plan = status == ORCPLAN_OK;
-    *out = planner->has_plan ? outcome_of(kept) : (plan_outcome){ .is_rejected = true, .accuracy = ACCURACY_HIVE_FAILS };
+    *out = planner->has_plan ? outcome_of(kept)
+                             : (plan_outcome){ .is_rejected = true, .accuracy = ACCURACY_HIVE_FAILS };
     return status == ORCPLAN_EINVAL ? ORCPLAN_OK : status;
 }
 

@@ -18,12 +18,14 @@ bool search_is_near(const search *state, int64_t mappers)
 /* A count that is promised must be the one that Hive gives. */
 static int doubt_of(const search *state, const plan_outcome *outcome)
 {
-    return 2 * (outcome->accuracy == ACCURACY_HIVE_FAILS) + (outcome->is_racy && !(state->goal.kept & KEY_BIT(KEY_STRATEGY)));
+    return 2 * (outcome->accuracy == ACCURACY_HIVE_FAILS) +
+           (outcome->is_racy && !(state->goal.kept & KEY_BIT(KEY_STRATEGY)));
 }
 
 bool search_has_reached(const search *state)
 {
-    return state->has_best && search_is_near(state, state->best.outcome.mappers) && doubt_of(state, &state->best.outcome) == 0;
+    return state->has_best && search_is_near(state, state->best.outcome.mappers) &&
+           doubt_of(state, &state->best.outcome) == 0;
 }
 
 bool search_wants(const search *state, size_t lines)
@@ -31,7 +33,8 @@ bool search_wants(const search *state, size_t lines)
     if (!search_has_reached(state))
         return state->planner.work < state->budget;
     /* One that is only as short is a refinement, and gets less of the time. */
-    return lines <= state->best.cost && state->planner.work < (lines < state->best.cost ? state->budget : state->budget / 3);
+    return lines <= state->best.cost &&
+           state->planner.work < (lines < state->best.cost ? state->budget : state->budget / 3);
 }
 
 orcplan_status search_probe_slots(search *state, plan_config config, double factor, slot_probe *out)
@@ -51,7 +54,8 @@ static orcplan_status test_hold(search *state, candidate *item)
     plan_config config = *state->config;
     changes_apply(&item->changes, &config);
     item->hold = HOLD_HOLDS;
-    for (size_t i = 0; i < COUNT_OF(factors) && config_groups_on_tez(&config) && item->hold == HOLD_HOLDS; i++) {
+    for (size_t i = 0; i < COUNT_OF(factors) && config_groups_on_tez(&config) && item->hold == HOLD_HOLDS;
+         i++) {
         slot_probe probe;
         TRY(search_probe_slots(state, config, factors[i], &probe));
         item->hold = search_is_near(state, probe.mappers) ? HOLD_HOLDS : HOLD_FAILS;
@@ -62,7 +66,8 @@ static orcplan_status test_hold(search *state, candidate *item)
 /* The largest mapper against the mean. */
 static double skew_of(const plan_outcome *outcome)
 {
-    return outcome->bytes ? (double)outcome->largest_bytes * (double)outcome->mappers / (double)outcome->bytes : 1;
+    return outcome->bytes ? (double)outcome->largest_bytes * (double)outcome->mappers / (double)outcome->bytes
+                          : 1;
 }
 
 /* Below 0 if `a` is better. Among counts that are near enough: fewer lines, steadier, more even, nearer. */
@@ -75,6 +80,8 @@ static orcplan_status rank(search *state, candidate *a, candidate *b, int *order
         *order = nearer;
     if (*order == 0)
         *order = COMPARE(a->cost, b->cost);
+    if (*order == 0)
+        *order = COMPARE(a->outcome.accuracy, b->outcome.accuracy);
     if (*order != 0)
         return ORCPLAN_OK;
     const double skew = skew_of(&a->outcome) / skew_of(&b->outcome);
@@ -103,7 +110,8 @@ orcplan_status search_offer(search *state, setting_changes changes, const plan_o
         return ORCPLAN_OK;
     state->most_splits = MAX(state->most_splits, outcome->physical_splits);
     /* A fixed count does not keep to a size as the table grows. */
-    const bool is_last_resort = state->goal.bytes_each && config.grouping.split_count > 0 && config_groups_on_tez(&config);
+    const bool is_last_resort =
+        state->goal.bytes_each && config.grouping.split_count > 0 && config_groups_on_tez(&config);
     candidate item = { changes, *outcome, changes.count + is_last_resort, HOLD_UNKNOWN };
     int order = -1;
     if (state->has_best)
@@ -133,10 +141,12 @@ setting_changes search_with(setting_changes fixed, key_set keys, int64_t value)
     return fixed;
 }
 
-static orcplan_status try_value(search *state, setting_changes fixed, const lever *along, int64_t value, plan_outcome *outcome, lever_stop *nearest)
+static orcplan_status try_value(search *state, setting_changes fixed, const lever *along, int64_t value,
+                                plan_outcome *outcome, lever_stop *nearest)
 {
     TRY(search_try(state, search_with(fixed, along->keys, value), outcome));
-    if (!outcome->is_rejected && (nearest->value == 0 || miss(state, outcome->mappers) < miss(state, nearest->mappers)))
+    if (!outcome->is_rejected &&
+        (nearest->value == 0 || miss(state, outcome->mappers) < miss(state, nearest->mappers)))
         *nearest = (lever_stop){ value, outcome->mappers };
     return ORCPLAN_OK;
 }
@@ -151,10 +161,12 @@ static int64_t tidy(double wanted, const lever *along, int64_t least, int64_t mo
 
 static bool is_good_enough(const search *state, const lever_stop *nearest)
 {
-    return nearest->value && (double)miss(state, nearest->mappers) <= MIN(state->goal.tolerance, 0.005) * (double)state->goal.mappers;
+    return nearest->value && (double)miss(state, nearest->mappers) <=
+                                 MIN(state->goal.tolerance, 0.005) * (double)state->goal.mappers;
 }
 
-static orcplan_status close_in(search *state, setting_changes fixed, const lever *along, int steps, lever_stop *nearest)
+static orcplan_status close_in(search *state, setting_changes fixed, const lever *along, int steps,
+                               lever_stop *nearest)
 {
     const double target = (double)state->goal.mappers;
     int64_t least = along->least, most = along->most, last_count = -1;
@@ -176,14 +188,16 @@ static orcplan_status close_in(search *state, setting_changes fixed, const lever
         const double ratio = target / (double)MAX(outcome.mappers, 1);
         wanted = along->raises_count ? (double)value * ratio : (double)value / ratio;
         const bool is_bracketed = least > along->least && most < along->most;
-        if (outcome.is_rejected || outcome.mappers == last_count || (is_bracketed && (step % 2 || wanted < (double)least || wanted > (double)most)))
+        if (outcome.is_rejected || outcome.mappers == last_count ||
+            (is_bracketed && (step % 2 || wanted < (double)least || wanted > (double)most)))
             wanted = sqrt((double)least * (double)most);
         last_count = outcome.mappers;
     }
     return ORCPLAN_OK;
 }
 
-orcplan_status search_pull(search *state, setting_changes fixed, lever along, int fineness, lever_stop *nearest)
+orcplan_status search_pull(search *state, setting_changes fixed, lever along, int fineness,
+                           lever_stop *nearest)
 {
     enum { QUICK_STEPS = 10, CAREFUL_STEPS = 24, TEETH = 6 };
     *nearest = (lever_stop){ 0 };
@@ -191,8 +205,10 @@ orcplan_status search_pull(search *state, setting_changes fixed, lever along, in
     const double centre = (double)nearest->value;
     int64_t last[2] = { nearest->value, nearest->value };
     for (int tooth = 1; fineness > 1 && nearest->value && tooth <= TEETH * fineness; tooth++) {
-        for (int side = 0; side < 2 && !search_is_near(state, nearest->mappers) && search_wants(state, 0); side++) {
-            const int64_t value = tidy(centre * exp2((side ? 2.0 : -2.0) * tooth / (TEETH * fineness)), &along, along.least, along.most);
+        for (int side = 0; side < 2 && !search_is_near(state, nearest->mappers) && search_wants(state, 0);
+             side++) {
+            const int64_t value = tidy(centre * exp2((side ? 2.0 : -2.0) * tooth / (TEETH * fineness)),
+                                       &along, along.least, along.most);
             plan_outcome outcome;
             if (value != last[side])
                 TRY(try_value(state, fixed, &along, value, &outcome, nearest));
