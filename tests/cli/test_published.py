@@ -94,7 +94,7 @@ def by_stripe_size(orcplan, tmp_path_factory):
 
 
 def test_a_filter_helps_only_hive_input_format(by_stripe_size):
-    """Published, for 128 MB stripes: Combine 1,310 either way; HiveInputFormat 1,747, and 43 with push-down."""
+    """For 128 MB stripes: Combine 1,310 either way; HiveInputFormat 1,747, and 43 with push-down."""
     mappers = by_stripe_size[128]
     assert mappers["CombineHiveInputFormat", True] == mappers["CombineHiveInputFormat", False]
     assert mappers["HiveInputFormat", False] > mappers["CombineHiveInputFormat", False] > 40
@@ -102,7 +102,7 @@ def test_a_filter_helps_only_hive_input_format(by_stripe_size):
 
 
 def test_smaller_stripes_give_more_splits_and_may_all_be_pruned(by_stripe_size):
-    """Published, for 64 MB stripes: 1,448; 3,494; 0."""
+    """For 64 MB stripes: 1,448; 3,494; 0."""
     large, small = by_stripe_size[128], by_stripe_size[64]
     assert small["CombineHiveInputFormat", True] == small["CombineHiveInputFormat", False]
     assert small["CombineHiveInputFormat", False] < 0.7 * small["HiveInputFormat", False]

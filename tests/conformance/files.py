@@ -98,7 +98,7 @@ class FileTable(OrcTable):
         return path
 
     def routed_case(self, route, settings, *, defined=False, is_sized=None, skips_lines=False, **options):
-        """`defined` gives orcplan the table's DDL. `is_sized` is as for Relaxation; by format unless given."""
+        """`defined` gives orcplan the table's DDL. `is_sized` is as for Relaxation."""
         case = self.case(
             {**settings, **route.settings},
             engine=route.engine,
