@@ -60,6 +60,7 @@ orcplan_status curve_output(const curve_options *options, const plan_output_opti
     orcplan_status status = sweep_run(&view.plan->request, options->range,
                                       options->steps ? options->steps : SWEEP_DEFAULT_STEPS, &curve, error);
     view.show_settings = output->show_settings;
+    view.stages = output->timings ? view.stages : NULL;
     if (status == ORCPLAN_OK)
         status = print_sweep(stdout, call->format, &curve, &view, error);
     int64_t most = 0;

@@ -199,16 +199,16 @@ static orcplan_status close_in(search *state, setting_changes fixed, const lever
 orcplan_status search_pull(search *state, setting_changes fixed, lever along, int fineness,
                            lever_stop *nearest)
 {
-    enum { QUICK_STEPS = 10, CAREFUL_STEPS = 24, TEETH = 6 };
+    enum { QUICK_STEPS = 10, CAREFUL_STEPS = 24, TEETH_PER_OCTAVE = 12 };
     *nearest = (lever_stop){ 0 };
     TRY(close_in(state, fixed, &along, fineness > 1 ? CAREFUL_STEPS : QUICK_STEPS, nearest));
     const double centre = (double)nearest->value;
     int64_t last[2] = { nearest->value, nearest->value };
-    for (int tooth = 1; fineness > 1 && nearest->value && tooth <= TEETH * fineness; tooth++) {
+    for (int tooth = 1; fineness > 1 && nearest->value && tooth <= TEETH_PER_OCTAVE * fineness / 2; tooth++) {
         for (int side = 0; side < 2 && !search_is_near(state, nearest->mappers) && search_wants(state, 0);
              side++) {
-            const int64_t value = tidy(centre * exp2((side ? 2.0 : -2.0) * tooth / (TEETH * fineness)),
-                                       &along, along.least, along.most);
+            const int64_t value = tidy(centre * exp2((side ? 1.0 : -1.0) * tooth / TEETH_PER_OCTAVE), &along,
+                                       along.least, along.most);
             plan_outcome outcome;
             if (value != last[side])
                 TRY(try_value(state, fixed, &along, value, &outcome, nearest));
