@@ -89,7 +89,7 @@ static orcplan_status read_ls_line(text_reader *reader, span line, orcplan_error
 enum { OIV_PATH, OIV_MODIFIED = 2, OIV_BLOCK_SIZE = 4, OIV_LENGTH = 6, OIV_PERMISSION = 9, OIV_CELLS };
 
 /* Cells keep their doubled quotes. False unless the row has all that is needed, and more. */
-static bool split_oiv_row(span line, const char *delimiter, span *cells)
+static bool split_cells(span line, const char *delimiter, span *cells)
 {
     for (size_t i = 0; i < OIV_CELLS; i++) {
         span quoted = { 0 };
@@ -104,8 +104,23 @@ static bool split_oiv_row(span line, const char *delimiter, span *cells)
         cells[i] = quoted.data ? quoted : span_trim(cells[i]);
     }
     const span mode = cells[OIV_PERMISSION];
-    return span_starts_with(cells[OIV_PATH], "/") &&
-           (is_permission(mode) || span_starts_with(mode, "---------"));
+    return is_permission(mode) || span_starts_with(mode, "---------");
+}
+
+/* oiv quotes a path for a comma, but not for its own delimiter, so the path ends where the rest first fits.
+ */
+static bool split_oiv_row(span line, const char *delimiter, span *cells)
+{
+    const bool is_quoted = span_starts_with(line, "\"/");
+    if (!is_quoted && !span_starts_with(line, "/"))
+        return false;
+    for (span rest = line, skipped; !split_cells(rest, delimiter, cells);)
+        if (is_quoted || !span_cut(rest, delimiter, &skipped, &rest))
+            return false;
+    if (!is_quoted)
+        cells[OIV_PATH] =
+            (span){ line.data, (size_t)(cells[OIV_PATH].data - line.data) + cells[OIV_PATH].size };
+    return true;
 }
 
 static orcplan_status read_oiv_line(text_reader *reader, span line, orcplan_error *error)

@@ -2,12 +2,7 @@
 #pragma once
 
 #include "facts/table.h"
-
-/* A zeroed map is empty. */
-typedef struct {
-    name_set keys, values;
-    ARRAY(uint32_t) value_of;
-} text_map;
+#include "storage/text_map.h"
 
 /* A zeroed directory knows nothing. */
 typedef struct {

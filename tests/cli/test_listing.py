@@ -3,7 +3,6 @@
 import gzip
 
 import pytest
-
 from servers.table import BI, ETL, MIB, PARTITIONS, Table, codes, shape
 
 OIV_HEADER = (
@@ -34,7 +33,7 @@ def ls(paths, owner="hive hadoop", prefix=""):
 
 def oiv(paths, delimiter="\t", header=True, block_size=128 * MIB):
     def row(path, length):
-        cell = '"{}"'.format(path.replace('"', '""')) if delimiter in path or '"' in path else path
+        cell = '"{}"'.format(path.replace('"', '""')) if "," in path or '"' in path else path
         sizes, mode = ((0, 0, 0), "drwxr-xr-x") if length is None else ((block_size, 1, length), "-rw-r--r--")
         return [cell, 3, "2024-01-31 06:57", "1970-01-01 00:00", *sizes, -1, -1, mode, "hive", "hadoop"]
 

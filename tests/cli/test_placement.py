@@ -5,7 +5,6 @@ import re
 from collections import Counter
 
 import pytest
-
 from servers.table import BI, HOSTS, MIB, PARTITIONS, Table, codes, shape
 from support.fsck import fsck_report
 
@@ -154,3 +153,20 @@ def test_a_simulated_cluster_places_as_hdfs_does(orcplan, table):
 )
 def test_impossible_clusters(orcplan, table, text):
     assert "--cluster" in orcplan("plan", table.local, "--cluster", text, status=2).stderr
+
+
+def test_five_small_text_files_on_several_nodes(orcplan, tmp_path):
+    for number in range(5):
+        (tmp_path / f"{number:06}_0").write_text("a line\n" * 70_000)
+
+    def mappers(*settings):
+        options = [word for setting in settings for word in ("--set", setting)]
+        return orcplan.json("plan", tmp_path, "--engine", "mr", "--cluster", "hosts=8,racks=2", *options)[
+            "mappers"
+        ]
+
+    assert mappers("hive.input.format=org.apache.hadoop.hive.ql.io.HiveInputFormat") == 5
+    assert 1 < mappers() < 5
+    assert (
+        mappers("mapred.min.split.size.per.node=256000000", "mapred.min.split.size.per.rack=256000000") == 1
+    )

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pytest
-
 from servers import isolated_environment
 from servers.loopback import failing, refusing_address
 from servers.scripted import S3, Reply, s3_error

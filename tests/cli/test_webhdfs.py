@@ -4,7 +4,6 @@ import ssl
 from dataclasses import replace
 
 import pytest
-
 from servers import isolated_environment
 from servers.loopback import failing, make_certificate, refusing_address
 from servers.scripted import Reply, WebHdfs, json_reply, remote_exception

@@ -34,7 +34,7 @@ class Request:
 
 @dataclass
 class Reply:
-    """`fault` is "reset" (no reply), "silence", "cut" (half of the body) or "endless" (a body without end)."""
+    """`fault` is "reset" (no reply), "silence", "cut" (half of the body) or "endless" (an endless body)."""
 
     status: int = 200
     body: bytes = b""

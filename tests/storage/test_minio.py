@@ -10,7 +10,6 @@ import pytest
 import urllib3
 from minio import Minio
 from minio.credentials import AssumeRoleProvider
-
 from servers import isolated_environment
 from servers.loopback import free_port, make_certificate, running, wait_for_port
 from servers.table import BI, ETL, PARTITIONS, SCHEMA, Table, shape

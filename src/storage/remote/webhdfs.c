@@ -73,15 +73,19 @@ static call_verdict follow(read_call *call, const char *location)
     return call->redirect ? CALL_CONTINUE : CALL_NO_MEMORY;
 }
 
-/* Asks for another replica next time. A NameNode that offers the same again has no other. */
+/* Asks for another replica next time. The NameNode redirects by name, but excludes only by address. */
 static void exclude(read_call *call, span server)
 {
+    webhdfs *self = call->base.call.context;
     const char *colon = memrchr(server.data, ':', server.size);
     const span host = { server.data, colon ? (size_t)(colon - server.data) : server.size };
+    pthread_mutex_lock(&self->datanodes_lock);
+    const span address = map_get(&self->datanodes, host), node = address.size ? address : host;
+    pthread_mutex_unlock(&self->datanodes_lock);
     const size_t used = strlen(call->excluded);
-    if (used + host.size + 2 <= sizeof call->excluded)
+    if (used + node.size + 2 <= sizeof call->excluded)
         snprintf(call->excluded + used, sizeof call->excluded - used, "%s%.*s", used ? "," : "",
-                 SPAN_ARGS(host));
+                 SPAN_ARGS(node));
 }
 
 static call_verdict judge_datanode_failure(read_call *call, const http_reply *reply)
@@ -130,6 +134,7 @@ static void close_webhdfs(storage *base)
 {
     webhdfs *self = (webhdfs *)base;
     webhdfs_log_out(self);
+    map_free(&self->datanodes);
     remote_free(&self->remote);
 }
 
@@ -154,6 +159,7 @@ static orcplan_status start(webhdfs *self, const char *origin, const storage_opt
     self->remote.base = (storage){ .ops = &ops, .placement = PLACED_NOWHERE, .engine = "webhdfs" };
     self->remote.read_protocol = &read_protocol;
     self->login_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    self->datanodes_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     const orcplan_status status =
         find_namenodes(origin, options->settings, &self->remote.memory, &self->namenodes, error);
     if (status != ORCPLAN_OK) {

@@ -3,6 +3,7 @@
 
 #include "storage/remote/namenodes.h"
 #include "storage/remote/remote.h"
+#include "storage/text_map.h"
 
 orcplan_status webhdfs_open(storage **out, const char *origin, const storage_options *options,
                             orcplan_error *error);
@@ -24,6 +25,9 @@ typedef struct {
     atomic_bool lacks_paging;
     atomic_int locate_operation;
     atomic_bool has_read; /* some DataNode could be reached */
+    /* The "address:port" of each DataNode that locating has met, by its name. */
+    text_map datanodes;
+    pthread_mutex_t datanodes_lock;
 } webhdfs;
 
 typedef struct {

@@ -8,6 +8,8 @@
 /* Tried in this order. The second is called private, but routers and older NameNodes have only that. */
 static const char *const operations[] = { "GETFILEBLOCKLOCATIONS", "GET_BLOCK_LOCATIONS" };
 
+typedef enum { PART_HOST, PART_RACK, PART_ADDRESS, PART_COUNT } replica_part;
+
 typedef struct {
     webhdfs *store;
     table_facts *table;
@@ -16,8 +18,8 @@ typedef struct {
     /* The reply being read. */
     ARRAY(block_facts) blocks;
     ARRAY(uint32_t) replicas;
-    ARRAY(span) racks; /* of the replicas */
     block_facts next;
+    ARRAY(span) parts[PART_COUNT]; /* of the replicas of `next` */
     arena *scratch;
     bool has_list, is_malformed;
 } locator;
@@ -27,21 +29,46 @@ typedef struct {
     int operation;
 } locate_call;
 
-static bool add_rack(locator *self, span rack)
+static void start_block(locator *self)
 {
-    const char *copy = arena_strndup(self->scratch, rack.data, rack.size);
-    return copy && ARRAY_PUSH(&self->racks, (span){ copy, rack.size });
+    self->next = (block_facts){ 0 };
+    for (replica_part part = 0; part < PART_COUNT; part++)
+        self->parts[part].count = 0;
+}
+
+static bool add_part(locator *self, replica_part part, span text)
+{
+    const char *copy = arena_strndup(self->scratch, text.data, text.size);
+    return copy && ARRAY_PUSH(&self->parts[part], (span){ copy, text.size });
+}
+
+static span part_of(const locator *self, replica_part part, size_t replica)
+{
+    return replica < self->parts[part].count ? self->parts[part].items[replica] : span_of("");
+}
+
+static bool add_replica(locator *self, span name, span rack, span address)
+{
+    const size_t known = names_count(&self->hosts.names);
+    const uint32_t host = hosts_add(&self->hosts, name);
+    if (host == NO_NAME || !ARRAY_PUSH(&self->replicas, host))
+        return false;
+    self->next.host_count++;
+    if (host < known)
+        return true;
+    pthread_mutex_lock(&self->store->datanodes_lock);
+    const bool is_kept = map_put(&self->store->datanodes, name, address);
+    pthread_mutex_unlock(&self->store->datanodes_lock);
+    return is_kept && (rack.size == 0 || hosts_set_rack(&self->hosts, host, rack));
 }
 
 static bool end_block(locator *self)
 {
-    const block_facts block = self->next;
-    self->next = (block_facts){ 0 };
-    self->racks.count = MIN(self->racks.count, self->replicas.count);
-    while (self->racks.count < self->replicas.count)
-        if (!add_rack(self, span_of("")))
+    for (size_t i = 0; i < self->parts[PART_HOST].count; i++)
+        if (!add_replica(self, part_of(self, PART_HOST, i), part_of(self, PART_RACK, i),
+                         part_of(self, PART_ADDRESS, i)))
             return false;
-    return ARRAY_PUSH(&self->blocks, block);
+    return ARRAY_PUSH(&self->blocks, self->next);
 }
 
 static bool visit_location(void *context, const char *parent, const char *name, const span *value)
@@ -49,30 +76,30 @@ static bool visit_location(void *context, const char *parent, const char *name, 
     locator *self = context;
     if (!value) {
         self->has_list |= is_named(name, "BlockLocations") || is_named(name, "LocatedBlocks");
+        const bool is_block = is_named(name, "BlockLocation") || is_named(name, "locatedBlocks");
+        if (is_block && !end_block(self))
+            return false;
         /* The private reply repeats its last block under another name. */
-        if (is_named(name, "lastLocatedBlock")) {
-            self->replicas.count -= self->next.host_count;
-            self->racks.count = MIN(self->racks.count, self->replicas.count);
-            self->next = (block_facts){ 0 };
-        }
-        return !(is_named(name, "BlockLocation") || is_named(name, "locatedBlocks")) || end_block(self);
+        if (is_block || is_named(name, "lastLocatedBlock"))
+            start_block(self);
+        return true;
     }
-    const bool is_public = is_named(parent, "BlockLocation"), is_replica = is_named(parent, "locations");
+    const bool is_public = is_named(parent, "BlockLocation");
     if (is_named(name, is_public ? "offset" : "startOffset"))
         self->is_malformed |= !span_to_int64(*value, &self->next.offset);
-    else if (is_named(name, is_public ? "length" : "numBytes"))
+    if (is_named(name, is_public ? "length" : "numBytes"))
         self->is_malformed |= !span_to_int64(*value, &self->next.length);
-    else if (is_replica && is_named(name, "networkLocation"))
-        return add_rack(self, *value);
-    else if (is_public && is_named(name, "topologyPaths")) {
+    if (!is_public && !is_named(parent, "locations"))
+        return true;
+    if (is_named(name, is_public ? "hosts" : "hostName"))
+        return add_part(self, PART_HOST, *value);
+    if (is_named(name, is_public ? "names" : "name"))
+        return add_part(self, PART_ADDRESS, *value);
+    if (is_named(name, "topologyPaths")) {
         const char *slash = memrchr(value->data, '/', value->size);
-        return add_rack(self, (span){ value->data, slash ? (size_t)(slash - value->data) : 0 });
-    } else if ((is_public && is_named(name, "hosts")) || (is_replica && is_named(name, "hostName"))) {
-        const uint32_t host = hosts_add(&self->hosts, *value);
-        self->next.host_count++;
-        return host != NO_NAME && ARRAY_PUSH(&self->replicas, host);
+        return add_part(self, PART_RACK, (span){ value->data, slash ? (size_t)(slash - value->data) : 0 });
     }
-    return true;
+    return !is_named(name, "networkLocation") || add_part(self, PART_RACK, *value);
 }
 
 /* Of a file that has grown since it was listed, only the listed part counts. */
@@ -99,10 +126,6 @@ static call_verdict keep_blocks(locator *self, http_call *call)
     if (covered < file->length)
         return call_fail(call, CALL_DONE, PROBLEM_CHANGED,
                          "its blocks do not cover the length that was listed");
-    for (size_t i = 0; i < self->racks.count && i < self->replicas.count; i++)
-        if (self->racks.items[i].size &&
-            !hosts_set_rack(&self->hosts, self->replicas.items[i], self->racks.items[i]))
-            return CALL_NO_MEMORY;
     file->blocks = blocks;
     file->block_count = count;
     file->placement = PLACED_BLOCKS;
@@ -139,8 +162,8 @@ static call_verdict judge_locate(http_call *base, const http_reply *reply)
     }
     if (!reply_is_ok(reply))
         return namenode_judge_failure(self->store, &call->base, reply);
-    self->blocks.count = self->replicas.count = self->racks.count = 0;
-    self->next = (block_facts){ 0 };
+    self->blocks.count = self->replicas.count = 0;
+    start_block(self);
     self->has_list = self->is_malformed = false;
     self->scratch = base->scratch;
     const orcplan_status status = walk_json(reply->body, visit_location, self);
@@ -212,7 +235,8 @@ orcplan_status webhdfs_locate(storage *base, table_facts *table, orcplan_error *
     hosts_free(&self.hosts);
     ARRAY_FREE(&self.blocks);
     ARRAY_FREE(&self.replicas);
-    ARRAY_FREE(&self.racks);
+    for (replica_part part = 0; part < PART_COUNT; part++)
+        ARRAY_FREE(&self.parts[part]);
     free(files);
     return status;
 }

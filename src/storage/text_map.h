@@ -1,0 +1,15 @@
+/* A map from text to text. A zeroed map is empty. */
+#pragma once
+
+#include "base/names.h"
+
+typedef struct {
+    name_set keys, values;
+    ARRAY(uint32_t) value_of;
+} text_map;
+
+/* NUL-terminated, and empty if the key is absent. */
+span map_get(const text_map *map, span key);
+/* A key's first value stays. False when memory runs out. */
+bool map_put(text_map *map, span key, span value);
+void map_free(text_map *map);
