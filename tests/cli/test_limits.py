@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import resource
 import zlib
 
@@ -174,4 +175,44 @@ def test_xml_opens_no_external_entity(orcplan, tmp_path, doctype):
     )
     assert "entity" in orcplan("plan", tmp_path, "--conf", conf, status=2, timeout=30).stderr.replace(
         ".entity", ""
+    )
+
+
+QUERIES = {
+    "parentheses": lambda: "select a from t where " + "(" * 100_000 + "a" + ")" * 100_000,
+    "negations": lambda: "select a from t where " + "not " * 100_000 + "a",
+    "sums": lambda: "select a from t where a = 1" + "+1" * 500_000,
+    "indexes": lambda: "select a" + "[0]" * 500_000 + " from t",
+    "sub-queries": lambda: "select a from (" * 50_000 + "select a from t" + ") s" * 50_000,
+    "types": lambda: "select cast(a as " + "array<" * 100_000 + "int" + ">" * 100_000 + ") from t",
+    "a list": lambda: "select a from t where a in (1" + ",1" * 200_000 + ")",
+    "length": lambda: "select a from t\n" + "-- words\n" * MIB,
+    "aliases that double": lambda: "select a from ("
+    + "select a + a as a from (" * 60
+    + "select a from t"
+    + ") s" * 61
+    + " where a = 1",
+    "variables that double": lambda: "set hivevar:v=1;\n"
+    + "set hivevar:v=${v}${v};\n" * 60
+    + "select ${v} from t",
+}
+
+
+@pytest.mark.parametrize("kind", QUERIES)
+def test_sql_past_a_limit(orcplan, capped, tmp_path, kind):
+    write_orc(tmp_path / "t/a", "struct<a:int>", [Stripe(MIB)])
+    (tmp_path / "query.sql").write_text(QUERIES[kind]())
+    result = orcplan("plan", tmp_path / "t", "--sql-file", tmp_path / "query.sql", status=None, **capped)
+    assert result.returncode in (1, 2)
+    assert re.search(r"(more|deeper|longer) than .*\d", result.stderr), result.stderr
+
+
+@pytest.mark.parametrize("joiner", ["or a = ", "and a != ", ", "])
+def test_a_long_filter_within_the_limits(orcplan, capped, tmp_path, joiner):
+    write_orc(tmp_path / "t/a", "struct<a:int>", [Stripe(MIB, stats={"a": Stats(9, 1, 9)})])
+    terms = "".join(f" {joiner}{2 * i}" for i in range(1, 30_000))
+    condition = f"a in (0{terms})" if joiner == ", " else f"a > 0 {terms}"
+    (tmp_path / "query.sql").write_text(f"select a from t where {condition}")
+    assert (
+        orcplan.json("plan", tmp_path / "t", "--sql-file", tmp_path / "query.sql", **capped)["mappers"] == 1
     )

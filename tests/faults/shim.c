@@ -11,6 +11,7 @@
  *   FAULT=no-rings      forbid io_uring, as a container's seccomp profile does
  *   FAULT=pause         stop the process, for the test to continue, as it opens the file named FAULT_AT
  *
+ * With FAULT_OWN set, only the program's own allocations count, and not those of its libraries.
  * FAULT_LOG is created when a fault is first injected, so that a test can tell that it was.
  */
 #include <dirent.h>
@@ -18,6 +19,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <liburing.h>
+#include <link.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <signal.h>
@@ -45,6 +47,7 @@ enum { SHORT_READ_BYTES = 7 };
 static const char *fault = "", *target = "", *log_path;
 static long fail_at, reads_allowed;
 static atomic_long allocations;
+static uintptr_t code_start, code_end = UINTPTR_MAX; /* of the callers whose allocations count */
 
 static bool is_fault(const char *name)
 {
@@ -68,9 +71,9 @@ static bool inject(int code)
     return true;
 }
 
-static bool allocation_fails(void)
+static bool allocation_fails(const void *caller)
 {
-    if (!*fault)
+    if (!*fault || (uintptr_t)caller < code_start || (uintptr_t)caller >= code_end)
         return false;
     const long number = ++allocations;
     return (is_fault("allocation") ? number == fail_at : is_fault("memory") && number >= fail_at) &&
@@ -79,17 +82,17 @@ static bool allocation_fails(void)
 
 void *malloc(size_t size)
 {
-    return allocation_fails() ? NULL : NEXT(malloc)(size);
+    return allocation_fails(__builtin_return_address(0)) ? NULL : NEXT(malloc)(size);
 }
 
 void *calloc(size_t count, size_t size)
 {
-    return allocation_fails() ? NULL : NEXT(calloc)(count, size);
+    return allocation_fails(__builtin_return_address(0)) ? NULL : NEXT(calloc)(count, size);
 }
 
 void *realloc(void *block, size_t size)
 {
-    return size && allocation_fails() ? NULL : NEXT(realloc)(block, size);
+    return size && allocation_fails(__builtin_return_address(0)) ? NULL : NEXT(realloc)(block, size);
 }
 
 static bool is_interrupted(void)
@@ -175,6 +178,17 @@ static void forbid_rings(void)
         inject(0);
 }
 
+/* The first object is the program. */
+static int find_own_code(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size, (void)context;
+    code_start = code_end = object->dlpi_addr;
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_flags & PF_X)
+            code_end = object->dlpi_addr + object->dlpi_phdr[i].p_vaddr + object->dlpi_phdr[i].p_memsz;
+    return 1;
+}
+
 typedef int main_function(int count, char **arguments, char **environment);
 static main_function *real_main;
 
@@ -185,6 +199,8 @@ static int faulty_main(int count, char **arguments, char **environment)
     target = getenv("FAULT_AT");
     fail_at = strtol(target, NULL, 10);
     reads_allowed = strtol(getenv("FAULT_AFTER"), NULL, 10);
+    if (getenv("FAULT_OWN"))
+        dl_iterate_phdr(find_own_code, NULL);
     fault = getenv("FAULT");
     if (is_fault("no-rings"))
         forbid_rings();

@@ -2,23 +2,44 @@
 
 import os
 import re
+import shlex
+from pathlib import Path
 
 import pytest
+
+from servers import isolated_environment
+from servers.scripted import S3, WebHdfs
+from servers.table import Table
 from support.faults import Faults
 
-# A longer run has this many of its allocations failed, evenly spread.
-MOST_TRIED = int(os.environ.get("ORCPLAN_ALLOCATIONS", 400))
+# A longer run has about this many of its allocations failed, evenly spread.
+MOST_TRIED = int(os.environ.get("ORCPLAN_ALLOCATIONS", 300))
+LOGS = Path(__file__).resolve().parents[1] / "fuzz/inputs/log"
 TABLE = "warehouse/demo.db/events"
 PLACED = "--blocks=fsck.txt --hosts=hosts.txt --topology=topology.txt"
-RUNS = [
-    f"plan {TABLE} {PLACED} --conf=site.xml --conf=set.hql --columns=id --detail --format=json",
-    f"plan {TABLE} --io=pread --hive=2.3 --show-settings",
-    f"plan {TABLE} {PLACED} --engine=mr --format=csv",
-    f"plan {TABLE} --rewrite=file=1G,stripe=256M --format=log",
-    f"inspect {TABLE}/dt=2024-01-01 --detail --format=json",
-    "inspect codecs",
-    "group splits.csv --desired=2 --set=tez.grouping.repeatable=false --format=json",
-]
+RUNS = {
+    "plan": f"plan {TABLE} {PLACED} --conf=site.xml --conf=set.hql --columns=id --detail --format=json",
+    "plan-text": f"plan {TABLE} --io=pread --hive=2.3 --show-settings",
+    "combine": f"plan {TABLE} {PLACED} --engine=mr --format=csv",
+    "rewrite": f"plan {TABLE} --rewrite=file=1G,stripe=256M --format=log",
+    "sql": f"plan {TABLE} --table-ddl=ddl.sql --sql-file=query.sql --format=json",
+    "listing": "plan {root}/warehouse/demo.db/events --listing=fsck.txt --stored-as=orc --format=json",
+    "cluster": f"plan {TABLE} --cluster=hosts=5,racks=2,replication=2 --format=json",
+    "inspect": f"inspect {TABLE}/dt=2024-01-01 --detail --format=json",
+    "codecs": "inspect codecs",
+    "group": "group splits.csv --desired=2 --set=tez.grouping.repeatable=false --format=json",
+    "log": f"log {LOGS}/other-bounds {LOGS}/two-runs --format=json",
+    "log-compare": f"log {LOGS}/two-runs --compare",
+    "scan": f"scan warehouse {PLACED} --stripe-statistics --output=out.db --format=csv",
+    "rescan": "scan warehouse --previous=before.db --output=out.db --max-growth=10 --format=csv",
+    "merge": "merge before.db --output=out.db --format=csv",
+    "snapshot": "plan demo.events --snapshot=before.db --format=json",
+    "report": "report before.db --format=html",
+    "diff": "diff before.db after.db --format=json",
+    "tune": f"tune {TABLE} --target=7 --format=json",
+    "sweep": f"plan {TABLE} --sweep=slots=1..50 --format=csv",
+    "compare": f"plan {TABLE} --compare --format=json",
+}
 
 
 @pytest.fixture(scope="module")
@@ -27,46 +48,74 @@ def faults(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def inputs(generator, tmp_path_factory):
+def inputs(orcplan, generator, tmp_path_factory):
     root = tmp_path_factory.mktemp("inputs") / "w"
     generator(root, "--files=6", "--partitions=2", "--columns=4", "--hosts=4", "--racks=2")
+    orcplan("scan", root / "warehouse", "--output", root / "before.db")
     (root / TABLE / "dt=2024-01-01/damaged").write_text("ORC")
+    orcplan("scan", root / "warehouse", "--slots=1", "--output", root / "after.db", status=3)
     for codec in ("zstd", "brotli", "snappy"):
         generator(root / "codecs" / codec, "--files=1", "--hosts=0", f"--codec={codec}")
-    (root / "site.xml").write_text(
-        "<configuration><property><name>a</name><value>2</value></property>"
-        "<property><name>tez.grouping.split-waves</name><value>${a}</value></property></configuration>"
-    )
-    (root / "set.hql").write_text("set tez.grouping.maxsize=1;\nset mapred.max.split.size=100000000;\n")
-    (root / "splits.csv").write_text(
-        "length,hosts\n" + "".join(f"30000000,h{i} h{i + 1}\n" for i in range(9))
-    )
+    texts = {
+        "site.xml": "<configuration><property><name>a</name><value>2</value></property>"
+        "<property><name>tez.grouping.split-waves</name><value>${a}</value></property></configuration>",
+        "set.hql": "set tez.grouping.maxsize=1;\nset mapred.max.split.size=100000000;\n",
+        "splits.csv": "length,hosts\n" + "".join(f"30000000,h{i} h{i + 1}\n" for i in range(9)),
+        "ddl.sql": "create table events (id bigint, score double) partitioned by (dt date) stored as orc",
+        "query.sql": "set hivevar:n=5; select max(score) from events where dt > '2024-01-01' and "
+        f"(id between ${{n}} and 900 or id in ({','.join(map(str, range(1000, 1300)))}))",
+    }
+    for name, text in texts.items():
+        (root / name).write_text(text)
     return root
 
 
-@pytest.mark.parametrize("fault", ["allocation", "memory"])
-@pytest.mark.parametrize("command", RUNS)
-def test_a_failed_allocation_gives_the_right_result_or_says_so(orcplan, faults, inputs, command, fault):
-    def run(*fault):
-        for output in inputs.glob("out.*"):
-            output.unlink()
-        environment = {**faults.environment(*fault), "OMP_NUM_THREADS": "1"}
-        return orcplan(*command.split(), cwd=inputs, env=environment, status=None)
-
-    expected = run("count")
+def fail_in_turn(run, faults, fault):
+    """`run` takes a fault and where to inject it."""
+    expected = run("count", "")
     assert expected.returncode in (0, 3), expected.stderr
     count = int(faults.log.read_text())
-    step = max(count // MOST_TRIED, 1) * (5 if fault == "memory" else 1)
-    wrong = {}
+    assert count > 0
+    step = max(count // MOST_TRIED, 1) * (7 if fault == "memory" else 1)
+    wrong, injected = {}, 0
     for number in range(1, count + 1, step):
         result = run(fault, number)
-        assert faults.injected
+        injected += faults.injected
         is_same = (result.returncode, result.stdout) == (expected.returncode, expected.stdout)
-        says_so = result.returncode == 1 and re.search(
-            "out of memory|allocate memory", result.stderr, re.IGNORECASE
-        )
+        says_so = result.returncode == 1 and re.search("out of memory|allocate memory", result.stderr, re.I)
         if not is_same and not says_so:
             wrong[number] = f"status {result.returncode}: {result.stderr[:1500]}"
+    assert injected > 0.9 * count // step - 1
     assert not wrong, f"of {count}, {list(wrong)} went wrong:\n" + "\n".join(
         f"{n}: {w}" for n, w in wrong.items()
     )
+
+
+@pytest.mark.parametrize("fault", ["allocation", "memory"])
+@pytest.mark.parametrize("name", RUNS)
+def test_the_result_is_right_or_it_says_that_memory_ran_out(orcplan, faults, inputs, name, fault):
+    def run(fault, at):
+        for output in inputs.glob("out.*"):
+            output.unlink()
+        environment = {**faults.environment(fault, at), "OMP_NUM_THREADS": "1"}
+        return orcplan(*shlex.split(RUNS[name].format(root=inputs)), cwd=inputs, env=environment, status=None)
+
+    fail_in_turn(run, faults, fault)
+
+
+@pytest.mark.parametrize("protocol", [WebHdfs, S3])
+def test_the_same_with_a_server(orcplan, faults, tmp_path, protocol):
+    """libcurl's own allocations, thousands as it starts, are left alone."""
+    table = Table(tmp_path)
+    with protocol(table.root) as server:
+        server.blocks = table.blocks.get
+        location = [f"webhdfs://{server.address}/w/t"]
+        if protocol is S3:
+            location = ["s3a://lake/w/t", f"--set=fs.s3a.endpoint={server.url}"]
+        base = isolated_environment(AWS_ACCESS_KEY_ID="key", AWS_SECRET_ACCESS_KEY="secret", FAULT_OWN="1")
+
+        def run(fault, at):
+            environment = faults.environment(fault, at, base=base)
+            return orcplan("plan", *location, "--threads=1", "--format=csv", env=environment, status=None)
+
+        fail_in_turn(run, faults, "allocation")

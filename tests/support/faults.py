@@ -16,10 +16,10 @@ class Faults:
             ["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", SOURCE, "-o", self.shim, "-ldl"], check=True
         )
 
-    def environment(self, fault, at="", after=0):
+    def environment(self, fault, at="", after=0, base=os.environ):
         self.log.unlink(missing_ok=True)
         chosen = {"FAULT": fault, "FAULT_AT": str(at), "FAULT_AFTER": str(after), "FAULT_LOG": str(self.log)}
-        return {**os.environ, **SANITIZERS, **chosen, "LD_PRELOAD": str(self.shim)}
+        return {**base, **SANITIZERS, **chosen, "LD_PRELOAD": str(self.shim)}
 
     @property
     def injected(self):
