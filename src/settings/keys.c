@@ -155,6 +155,8 @@ const char *key_default(setting_key key, const hive_profile *profile)
         return profile->index_filter ? "true" : "false";
     case KEY_LLAP_CONSISTENT_SPLITS:
         return profile->llap_consistent_splits ? "true" : "false";
+    case KEY_FORCE_POSITIONAL:
+        return profile->force_positional ? "true" : "false";
     case KEY_BUCKET_PRUNING:
         return profile->bucket_pruning ? "true" : "false";
     case KEY_FETCH_THRESHOLD:

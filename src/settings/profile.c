@@ -82,6 +82,7 @@ static const hive_profile profiles[] = {
         .logs_bounds_together = true,
         .index_filter = true,
         .bucket_pruning = true,
+        .force_positional = true,
         .llap_consistent_splits = true,
         .fetch_threshold = "209715200",
     },

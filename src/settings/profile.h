@@ -70,7 +70,7 @@ typedef struct {
     bool logs_bounds_together; /* Tez 0.10.5 words its min-size and max-size lines anew */
 
     /* Defaults */
-    bool index_filter, llap_consistent_splits, bucket_pruning;
+    bool index_filter, llap_consistent_splits, bucket_pruning, force_positional;
     bool lacks_shortcuts; /* fetch conversion is minimal, and no query is answered from statistics */
     const char *fetch_threshold;
 } hive_profile;

@@ -38,6 +38,7 @@ def generate(dice, workspace):
     if table.compression in ("ZSTD", "BROTLI"):
         # Old releases take an unknown codec for none, and can parse a stored chunk by luck.
         options["compressor"] = lambda chunk: pyarrow.compress(chunk, table.compression.lower(), asbytes=True)
+        options["user_metadata"] = {"filler": "x" * 200}
     for number in range(dice.between(1, 4)):
         path = workspace.table / f"part-{number:05}.orc"
         table.write_sized(path, dice.spread(MIB, GIB), **options)

@@ -33,6 +33,7 @@ SCALED = {MAX_SPLIT: 100_000, "tez.grouping.min-size": 100_000, "tez.grouping.ma
 ETL = {**SCALED, STRATEGY: "ETL"}
 HEAVY_HYBRID = {"tez.grouping.min-size": 2_000_000, "tez.grouping.max-size": 8_000_000}
 HEAVY = {**ETL, **HEAVY_HYBRID}
+BY_NAME = {"orc.force.positional.evolution": False, "hive.exec.schema.evolution": False}
 NO_SHORTCUTS = {"hive.compute.query.using.stats": False, "hive.fetch.task.conversion": "none"}
 
 
@@ -56,7 +57,8 @@ QUERIES = [
     scan("select sum(id) from events where length(token) + kind > 40", "events", "id,kind,token", SCALED),
     scan("select id from events order by score limit 5", "events", "id,score", SCALED),
     scan("select dt, count(*) from daily group by dt", "daily", "", ETL),
-    scan("select max(token) from reordered", "events", "token", {**SCALED, "hive.exec.schema.evolution": False}),
+    scan("select max(token) from reordered", "events", "id", SCALED),
+    scan("select max(token) from reordered", "events", "token", {**SCALED, **BY_NAME}),
     # Types.
     scan("select * from typed", "typed", None, HEAVY),
     scan(
