@@ -62,6 +62,13 @@ typedef struct {
     bool unlistable;     /* some of it could not be listed, and the table's `problems` say why */
 } partition_facts;
 
+/* The offsets of the newlines that end a text file's header and its last row. If it has too few lines for a
+ * header, `start` is INT64_MAX; for a footer, `end` is INT64_MIN. */
+typedef struct {
+    int64_t start, end;
+    bool is_known;
+} row_bounds;
+
 /* `hosts` always starts with this one. */
 enum { LOCALHOST = 0 };
 
@@ -69,8 +76,9 @@ typedef struct {
     const char *origin; /* what goes before a path to make its address: "", "hdfs://ns1", "s3a://bucket" */
     ARRAY(partition_facts) partitions; /* in name order */
     ARRAY(file_facts) files;
-    size_t directories_pruned; /* by a filter, and so never listed */
-    const char *first_pruned;  /* the partition name of one of those */
+    size_t directories_pruned;    /* by a filter, and so never listed */
+    const char *first_pruned;     /* the partition name of one of those */
+    const row_bounds *row_bounds; /* by file; NULL unless header or footer lines were looked for */
     host_table hosts;
     notes problems, assumptions, warnings;
     bool is_estimate; /* stripes or hosts were made up */

@@ -133,11 +133,12 @@ static void note_rough_splits(plan *built)
             "Hadoop locates a split that spans blocks by its hosts' addresses, and breaks ties among them by "
             "chance. That concerns %s, so Tez may group them otherwise.",
             PLURAL_TEXT(built->cut.outcome.hosts_uncertain, "split"));
-    if (built->inputs.skips_lines)
+    if (built->cut.outcome.bounds_missing)
         notes_add(&count->assumptions, "header_lines",
-                  "Hive takes header and footer lines off the splits. Their lengths are not read, so Tez may "
-                  "group the splits a little otherwise.");
-    if (built->cut.outcome.hosts_uncertain || built->inputs.skips_lines)
+                  "Hive takes header and footer lines off the splits. Their lengths are not known for %s, so "
+                  "Tez may group the splits otherwise.",
+                  PLURAL_TEXT(built->cut.outcome.bounds_missing, "file"));
+    if (built->cut.outcome.hosts_uncertain || built->cut.outcome.bounds_missing)
         count_doubt(count, ACCURACY_ESTIMATE);
 }
 

@@ -60,7 +60,6 @@ typedef struct {
     int64_t empty_partitions;          /* in which MapReduce reads a file of Hive's making */
     int64_t uncombined;                /* partitions that CombineHiveInputFormat hands to HiveInputFormat */
     const file_facts *compressed;      /* the text file on whose account it hands over all of them */
-    bool skips_lines;                  /* some splits lose their header or footer lines */
     const char *failed_path, *failure; /* the first thing that would make Hive throw before it cuts */
     arena memory;                      /* stand-ins for files */
 } plan_inputs;

@@ -177,11 +177,11 @@ void choose_methods(const plan_request *request, plan_inputs *inputs)
         }
         /* To keep a header in one split Hive raises the minimum, and leaves it so for later batches. */
         if (has_header_or_footer(request)) {
-            if (config->profile->cuts_past_headers && batch->format == FORMAT_TEXT &&
-                !has_compressed_file(&members, config->profile))
-                inputs->skips_lines |= members.source_count > 0;
-            else
-                split_min = SIZE_UNLIMITED;
+            const bool still_cuts = config->profile->cuts_past_headers && batch->format == FORMAT_TEXT &&
+                                    !has_compressed_file(&members, config->profile);
+            for (size_t j = 0; j < members.source_count; j++)
+                members.sources[j].skips_lines = still_cuts;
+            split_min = still_cuts ? split_min : SIZE_UNLIMITED;
         }
         if (batch->format != FORMAT_ORC && batch->hint < 0)
             inputs_note_failure(inputs, members.directories[0].partition->path,

@@ -15,8 +15,12 @@ int32_t engine_split_hint(const plan_config *config);
 /* The sizes that CombineHiveInputFormat works to. */
 combine_limits combine_limits_of(const plan_config *config);
 
+/* Whether HiveInputFormat sees lines to skip. A release that cuts past them heeds them only in text tables.
+ */
 static inline bool has_header_or_footer(const plan_request *request)
 {
-    return (request->query->table.header_lines || request->query->table.footer_lines) &&
+    const table_definition *table = &request->query->table;
+    return (table->header_lines || table->footer_lines) &&
+           (table->format == FORMAT_TEXT || !request->config->profile->cuts_past_headers) &&
            config_input_format(request->config) != INPUT_FORMAT_BUCKETIZED;
 }

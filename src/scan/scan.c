@@ -40,6 +40,7 @@ orcplan_status scan_table(scan *job, const char *const *paths, size_t count, con
     TRY(scan_probe_formats(job, error));
     TRY(scan_side_files(job, error));
     TRY(scan_place(job, error));
+    TRY(scan_margins(job, config, error));
     plan_config reading = *config;
     const plan_request request = { .table = job->table, .config = &reading, .query = job->query };
     const tail_detail detail = inputs_tail_detail(&request);

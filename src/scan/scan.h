@@ -37,6 +37,8 @@ orcplan_status scan_list(scan *job, const char *const *paths, size_t count, orcp
 orcplan_status scan_probe_formats(scan *job, orcplan_error *error);
 /* Sets the logical length of each file that a stream is writing. Due before the tails are read. */
 orcplan_status scan_side_files(scan *job, orcplan_error *error);
+/* Sets the table's `row_bounds` if the count under `config` depends on them. */
+orcplan_status scan_margins(scan *job, const plan_config *config, orcplan_error *error);
 orcplan_status scan_place(scan *job, orcplan_error *error);
 /* Reads the tail of each non-empty file that has none yet and for which wanted[i] is set. With `wanted` NULL,
  * those of all ORC partitions. */

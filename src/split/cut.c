@@ -100,6 +100,7 @@ static void join_outcome(cut_outcome *all, const cut_outcome *share)
     all->failures += share->failures;
     pruning_tally_add(&all->pruning, &share->pruning);
     all->hosts_uncertain += share->hosts_uncertain;
+    all->bounds_missing += share->bounds_missing;
     all->tails_missing += share->tails_missing;
 }
 

@@ -15,15 +15,47 @@ static split split_of(const split_source *source, int64_t offset, int64_t length
                     .format = source->format };
 }
 
+/* NULL if the source's splits stay as they are cut. */
+static const row_bounds *bounds_of(cutter *worker, const split_source *source)
+{
+    static const row_bounds no_rows = { INT64_MAX, INT64_MIN, true };
+    const table_facts *table = worker->rules->table;
+    if (!source->skips_lines)
+        return NULL;
+    if (source->file->length == 0)
+        return &no_rows;
+    const row_bounds *bounds =
+        table->row_bounds ? &table->row_bounds[source->file - table->files.items] : NULL;
+    if (bounds && bounds->is_known)
+        return bounds;
+    worker->outcome.bounds_missing++;
+    return NULL;
+}
+
+/* A split with no rows left still counts, as one byte on no host. */
+static split within(const row_bounds *bounds, const split_source *source, const split *whole)
+{
+    const int64_t start = MAX(whole->offset, bounds->start),
+                  end = MIN(whole->offset + whole->length, bounds->end);
+    if (end < start)
+        return split_of(source, 0, 1);
+    split item = split_of(source, start, end - start);
+    item.hosts = whole->hosts;
+    item.host_count = whole->host_count;
+    return item;
+}
+
 bool cut_by_size(cutter *worker, const split_source *source)
 {
+    const row_bounds *bounds = bounds_of(worker, source);
     const int64_t total = source->file->length;
     int64_t offset = 0;
     do {
         const int64_t left = total - offset;
         split item =
             split_of(source, offset, (double)left / (double)source->size > SLOP ? source->size : left);
-        if ((item.length && !place_by_ranking(worker, &item)) || !ARRAY_PUSH(&worker->splits, item))
+        if ((item.length && !place_by_ranking(worker, &item)) ||
+            !ARRAY_PUSH(&worker->splits, bounds ? within(bounds, source, &item) : item))
             return false;
         offset += item.length;
     } while (offset < total);

@@ -26,6 +26,7 @@ typedef struct {
     uint8_t format;       /* file_format */
     bool unprunable : 1;  /* deltas may change its rows, so its statistics prove nothing */
     bool is_open : 1;     /* it counts only up to its logical length */
+    bool skips_lines : 1; /* its splits lose the header and footer lines */
     bool is_stand_in : 1; /* its file is not one of the table's */
 } split_source;
 
@@ -54,6 +55,7 @@ typedef struct {
 typedef struct {
     size_t tails_missing;   /* files that needed a tail nobody had read, and were cut without */
     size_t hosts_uncertain; /* splits that span blocks, and that Hadoop may locate otherwise */
+    size_t bounds_missing;  /* files whose splits keep a header or footer of unknown length */
     size_t failures;        /* files on which Hive would throw; the first is described */
     const file_facts *failed_file;
     const char *failure;

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 _IO = "org.apache.hadoop.hive.ql.io."
 HIVE, COMBINE, BUCKETIZED = (f"{_IO}{kind}HiveInputFormat" for kind in ("", "Combine", "Bucketized"))
 RECURSIVE = "mapreduce.input.fileinputformat.input.dir.recursive"
+# No drawn header or footer is longer.
+LINES_BYTES = 24
 
 
 @dataclass
@@ -73,16 +75,16 @@ class Relaxation:
         if "splits" not in outcome:
             return None
         chance = {self._settle_hosts(split) for split in outcome["splits"]} - {None}
-        if self.skips_lines:
-            # Only the files' contents tell where the lines end.
-            chance = {"lengths of header and footer lines"}
+        if self.skips_lines and not self.route.is_grouped:
+            # The count does not depend on where the lines end, so orcplan does not look.
+            chance = {"header and footer lengths, where they move no count"}
             outcome["splits"] = [
                 {"path": path} for path in sorted(split["path"] for split in outcome["splits"])
             ]
         self.dropped_groups = self.route.is_grouped and bool(chance)
         if self.dropped_groups:
             outcome.update(groups=[], log=[])
-        elif self.skips_lines:
+        elif self.skips_lines and not self.route.is_grouped:
             outcome.update(groups=[{}] * len(outcome["groups"]), log=[])
         elif not self.route.is_grouped:
             self._forget_order(outcome)
@@ -95,6 +97,10 @@ class Relaxation:
             split["path"] = "emptyFile"  # Hive's is in a scratch directory with a random name
         blocks = self.cluster.blocks_of(self.directory / split["path"])
         offset, end = split["offset"], split["offset"] + split["length"]
+        if blocks and self.skips_lines and split["length"] > 1:
+            # Hosts are chosen before the lines come off.
+            length = sum(block.length for block in blocks)
+            offset, end = 0 if offset < LINES_BYTES else offset, length if end > length - LINES_BYTES else end
         if not blocks or end <= offset or offset // blocks[0].length == (end - 1) // blocks[0].length:
             return None
         if not self.is_sized(split["path"]):

@@ -33,10 +33,9 @@ def generate(dice, workspace):
     settings = {**draw_split_settings(dice), **draw_grouping_settings(dice, 10)}
     if dice.chance(60):
         settings[RECURSIVE] = True
-    if dice.chance(15) and not table.formats:
-        table.properties[dice.choice(("skip.header.line.count", "skip.footer.line.count"))] = dice.between(
-            1, 2
-        )
+    if dice.chance(30 if table.stored_as == "textfile" else 10) and not table.formats:
+        for margin in dice.choice((["header"], ["header"], ["footer"], ["header", "footer"])):
+            table.properties[f"skip.{margin}.line.count"] = dice.between(1, 2)
     is_compressed = any(
         path.suffix.lower() in (".gz", ".bz2", ".snappy", ".deflate", ".lz4", ".zst")
         for path in workspace.table.rglob("*")
