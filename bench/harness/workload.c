@@ -117,8 +117,8 @@ workload *workload_of_table(const char *location, const char *blocks, int thread
 {
     workload *input = open_table(location, threads, pread_only ? IO_PREAD : IO_AUTO);
     if (blocks)
-        require_ok(placement_load(&input->placement, &(placement_options){ .blocks_file = blocks }, threads,
-                                  &harness_error));
+        require_ok(
+            placement_load(&input->placement, &(placement_options){ .blocks_file = blocks }, &harness_error));
     scan job = workload_scan(input, &input->table);
     require_ok(scan_table(&job, &input->location, 1, &input->config, TAILS_NEEDED, &harness_error));
     load_tails(input);

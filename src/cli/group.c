@@ -27,7 +27,7 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
     TRY(settings_resolve(&state->settings, &config, error));
     TRY(table_init(&state->given.table, "", error));
     TRY(given_read_csv(&state->given, call->operands.items[0], error));
-    TRY(placement_load(&state->racks, &(placement_options){ .topology_file = state->topology }, 1, error));
+    TRY(placement_load(&state->racks, &(placement_options){ .topology_file = state->topology }, error));
     TRY(placement_assign_racks(state->racks, &state->given.table.hosts, error));
     const double read_ms = clock_ms();
     TRY(given_plan(&state->given, &config, (int32_t)state->desired.value, &state->plan, error));

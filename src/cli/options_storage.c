@@ -181,7 +181,7 @@ static orcplan_status load_placement(const access_options *options, const settin
         TRY(settings_resolve(given, &config, error));
         placing.block_size = config.dfs_block_size;
     }
-    TRY(placement_load(&out->placement, &placing, options->threads, error));
+    TRY(placement_load(&out->placement, &placing, error));
     out->placement_ms = clock_ms() - start;
     return ORCPLAN_OK;
 }

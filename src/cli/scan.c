@@ -58,7 +58,7 @@ static orcplan_status prepare_access(scan_state *state, const text_list *roots, 
     state->storages.options = state->access.storage;
     state->storages.options.settings = &state->settings;
     state->storages.options.listing.placement = state->prepared.placement;
-    return ORCPLAN_OK;
+    return state->export ? ORCPLAN_OK : pool_confine_listing(&state->storages, roots, error);
 }
 
 static orcplan_status find_tables(scan_state *state, const text_list *roots, orcplan_error *error)
@@ -170,13 +170,15 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
     const orcplan_status status = write_snapshot(state, call, &writer, error);
     writer_close(&writer);
     TRY(status);
-    TRY(warehouse_output(&state->printing, state->written, state->before, call, error));
+    const request_counts *requests = pool_requests(&state->storages);
+    TRY(warehouse_output(&state->printing, state->written, state->before, requests, call, error));
 
     const survey_totals *totals = &state->totals;
     if (totals->damaged)
         text_line(stderr, "orcplan: %s: the rows of %s are damaged, and were read afresh", state->previous,
                   PLURAL_TEXT(totals->damaged, "table"));
     if (call->format == OUTPUT_TEXT) {
+        print_requests(stderr, requests);
         fputc('\n', stderr);
         text_line(stderr, "Wrote %s in %s: %s read, %s unchanged.", state->output,
                   human_duration(clock_ms() - call->started_ms).text, PLURAL_TEXT(totals->tails_read, "tail"),

@@ -40,6 +40,39 @@ storage_resolver pool_resolver(storage_pool *pool)
     return (storage_resolver){ resolve, pool };
 }
 
+orcplan_status pool_confine_listing(storage_pool *pool, const text_list *locations, orcplan_error *error)
+{
+    if (!pool->options.listing.file)
+        return ORCPLAN_OK;
+    const char **paths = ARENA_NEW(&pool->memory, const char *, locations->count);
+    if (!paths)
+        return FAIL_NO_MEMORY(error);
+    for (size_t i = 0; i < locations->count; i++) {
+        storage_location location;
+        TRY(location_parse(locations->items[i], &pool->options, &pool->memory, &location, error));
+        paths[i] = location.path;
+    }
+    pool->options.listing.roots = paths;
+    pool->options.listing.root_count = locations->count;
+    return ORCPLAN_OK;
+}
+
+const request_counts *pool_requests(storage_pool *pool)
+{
+    request_counts *sum = NULL;
+    pool->requests = (request_counts){ 0 };
+    for (size_t i = 0; i < pool->storages.count; i++) {
+        const storage *store = pool->storages.items[i].storage;
+        if (!store || !store->requests)
+            continue;
+        sum = &pool->requests;
+        for (request_kind kind = 0; kind < REQUEST_KINDS; kind++)
+            sum->by_kind[kind] += store->requests->by_kind[kind];
+        sum->repeated += store->requests->repeated;
+    }
+    return sum;
+}
+
 void pool_close(storage_pool *pool)
 {
     for (size_t i = 0; i < pool->storages.count; i++)

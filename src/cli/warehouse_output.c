@@ -76,11 +76,13 @@ orcplan_status warehouse_diagnose(const warehouse_view *view, output_format form
 }
 
 orcplan_status warehouse_output(const warehouse_output_options *options, const snapshot *now,
-                                const snapshot *before, invocation *call, orcplan_error *error)
+                                const snapshot *before, const request_counts *requests, invocation *call,
+                                orcplan_error *error)
 {
     gate_breaches breaches = { 0 };
     warehouse_view view;
     orcplan_status status = warehouse_judge(options, now, before, call, &breaches, &view, error);
+    view.requests = requests;
     if (status == ORCPLAN_OK)
         status = print_warehouse(stdout, call->format, &view, error);
     if (status == ORCPLAN_OK)

@@ -113,7 +113,7 @@ void json_plan_fields(json_writer *json, const plan_view *view)
     json_config_fields(json, &built->config);
     json_count_fields(json, &built->count);
     json_integer(json, "tails_read", (int64_t)view->tails_read);
-    json_requests(json, view->storage);
+    json_requests(json, requests_of(view->storage));
     write_settings(json, view);
     if (view->logged)
         json_replay(json, view->logged, built);

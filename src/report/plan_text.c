@@ -164,7 +164,7 @@ void print_plan_text(FILE *out, const plan_view *view)
                view->comparison ? &view->comparison->assumptions : &built->count.assumptions);
     text_notes(out, "Warnings", view->comparison ? &view->comparison->warnings : &built->count.warnings);
     text_notes(out, "Problems", &built->request.table->problems);
-    print_requests(out, view->storage);
+    print_requests(out, requests_of(view->storage));
     if (view->show_settings)
         print_settings(out, view);
     if (view->stages)

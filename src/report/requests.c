@@ -18,23 +18,22 @@ static int64_t total_of(const request_counts *counts)
     return (int64_t)total;
 }
 
-void json_requests(json_writer *json, const storage *store)
+void json_requests(json_writer *json, const request_counts *counts)
 {
-    if (!store || !store->requests)
+    if (!counts)
         return;
     json_object(json, "requests");
-    json_integer(json, "total", total_of(store->requests));
+    json_integer(json, "total", total_of(counts));
     for (request_kind kind = 0; kind < REQUEST_KINDS; kind++)
-        json_integer(json, kinds[kind].key, (int64_t)store->requests->by_kind[kind]);
-    json_integer(json, "repeated", (int64_t)store->requests->repeated);
+        json_integer(json, kinds[kind].key, (int64_t)counts->by_kind[kind]);
+    json_integer(json, "repeated", (int64_t)counts->repeated);
     json_object_end(json);
 }
 
-void print_requests(FILE *out, const storage *store)
+void print_requests(FILE *out, const request_counts *counts)
 {
-    if (!store || !store->requests)
+    if (!counts)
         return;
-    const request_counts *counts = store->requests;
     fprintf(out, "\n%s made", PLURAL_TEXT(total_of(counts), "request"));
     const char *separator = ":";
     for (request_kind kind = 0; kind < REQUEST_KINDS; kind++) {

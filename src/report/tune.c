@@ -5,6 +5,7 @@
 #include "base/humanize.h"
 #include "base/util.h"
 #include "report/csv.h"
+#include "report/requests.h"
 #include "report/text.h"
 
 static void print_changes(FILE *out, const setting_changes *changes)
@@ -20,12 +21,15 @@ static void print_headline(FILE *out, const tune_view *view)
     const char *about = count->accuracy == ACCURACY_EXACT ? "" : "about ";
     const human_text mappers = human_plural(count->mappers, "mapper");
     if (!tuned->reached)
-        text_heading(out, "No settings found for %s; the nearest is %s%s", PLURAL_TEXT(tuned->target, "mapper"), about, COUNT_TEXT(count->mappers));
+        text_heading(out, "No settings found for %s; the nearest is %s%s",
+                     PLURAL_TEXT(tuned->target, "mapper"), about, COUNT_TEXT(count->mappers));
     else if (tuned->changes.count == 0)
-        text_heading(out, "Nothing to change: %s%s already, for a target of %s", about, mappers.text, COUNT_TEXT(tuned->target));
+        text_heading(out, "Nothing to change: %s%s already, for a target of %s", about, mappers.text,
+                     COUNT_TEXT(tuned->target));
     else
         text_heading(out, "%s%s with %s, for a target of %s (now %s)", *about ? "About " : "", mappers.text,
-                     PLURAL_TEXT(tuned->changes.count, "setting"), COUNT_TEXT(tuned->target), COUNT_TEXT(tuned->before.mappers));
+                     PLURAL_TEXT(tuned->changes.count, "setting"), COUNT_TEXT(tuned->target),
+                     COUNT_TEXT(tuned->before.mappers));
 }
 
 static void print_steadiness(FILE *out, const tuning *tuned)
@@ -38,7 +42,11 @@ static void print_steadiness(FILE *out, const tuning *tuned)
     fputs(is_steady ? "  The count is the same with" : "  With other slots:", out);
     for (size_t i = 0; i < tuned->probe_count; i++) {
         const slot_probe *probe = &tuned->other_slots[i];
-        fprintf(out, "%s %s", i == 0 ? "" : is_steady && i + 1 == tuned->probe_count ? " or" : ",", COUNT_TEXT(probe->slots));
+        fprintf(out, "%s %s",
+                i == 0                                     ? ""
+                : is_steady && i + 1 == tuned->probe_count ? " or"
+                                                           : ",",
+                COUNT_TEXT(probe->slots));
         if (!is_steady)
             fprintf(out, " give %s", COUNT_TEXT(probe->mappers));
     }
@@ -53,17 +61,22 @@ static void print_text(FILE *out, const tune_view *view)
     fputs(tuned->changes.count ? "\n" : "", out);
     print_changes(out, &tuned->changes);
     if (tuned->after.mappers)
-        fprintf(out, "\n  A mapper reads %s on average, and at most %s.\n", BYTES_TEXT(tuned->after.bytes / tuned->after.mappers), BYTES_TEXT(tuned->after.largest_bytes));
+        fprintf(out, "\n  A mapper reads %s on average, and at most %s.\n",
+                BYTES_TEXT(tuned->after.bytes / tuned->after.mappers),
+                BYTES_TEXT(tuned->after.largest_bytes));
     print_steadiness(out, tuned);
     text_notes(out, "Why", &built->count.reasons);
     if (view->rewritten->helps) {
         const rewrite_tuning *rewritten = view->rewritten;
         fputc('\n', out);
-        text_heading(out, "Rewriting the table would reach about %s", COUNT_TEXT(rewritten->tuned.after.mappers));
-        fprintf(out, "  In files of %s: --rewrite file=%" PRId64 ",stripe=%" PRId64 "%s\n", BYTES_TEXT(rewritten->sizes.file_bytes),
-                rewritten->sizes.file_bytes, rewritten->sizes.stripe_bytes, rewritten->tuned.changes.count ? ", with" : "");
+        text_heading(out, "Rewriting the table would reach about %s",
+                     COUNT_TEXT(rewritten->tuned.after.mappers));
+        fprintf(out, "  In files of %s: --rewrite file=%" PRId64 ",stripe=%" PRId64 "%s\n",
+                BYTES_TEXT(rewritten->sizes.file_bytes), rewritten->sizes.file_bytes,
+                rewritten->sizes.stripe_bytes, rewritten->tuned.changes.count ? ", with" : "");
         for (size_t i = 0; i < rewritten->tuned.changes.count; i++)
-            fprintf(out, "    --set %s=%s\n", key_name(rewritten->tuned.changes.items[i].key), rewritten->tuned.changes.items[i].text);
+            fprintf(out, "    --set %s=%s\n", key_name(rewritten->tuned.changes.items[i].key),
+                    rewritten->tuned.changes.items[i].text);
     }
     text_notes(out, "Assumptions", &built->count.assumptions);
     text_notes(out, "Warnings", &built->count.warnings);
@@ -118,6 +131,7 @@ static orcplan_status print_json(FILE *out, const tune_view *view, orcplan_error
     json_rewrite(&json, view->rewritten);
     json_integer(&json, "trials", (int64_t)tuned->trials);
     json_integer(&json, "tails_read", (int64_t)view->plan.tails_read);
+    json_requests(&json, requests_of(view->plan.storage));
     json_notes(&json, "problems", &built->request.table->problems);
     return json_end(&json, error);
 }

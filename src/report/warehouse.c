@@ -116,6 +116,7 @@ orcplan_status json_warehouse_fields(json_writer *json, const warehouse_view *vi
     TRY(settings_resolve(&scanned->settings, &config, error));
     json_config_fields(json, &config);
     json_integer(json, "tails_read", scanned->info.tails_read);
+    json_requests(json, view->requests);
     json_breaches(json, view);
     json_notes(json, "warnings", &scanned->warnings);
     json_array(json, "problems");

@@ -3,6 +3,7 @@
 
 #include "report/json.h"
 #include "report/output.h"
+#include "report/requests.h"
 #include "warehouse/gates.h"
 
 enum { DEFAULT_TABLES_SHOWN = 20 };
@@ -12,7 +13,8 @@ typedef struct {
     const snapshot *before; /* what text shows changes against; may be NULL */
     const gate_options *gates;
     const gate_breaches *breaches;
-    size_t tables_shown; /* in text; 0 for all */
+    size_t tables_shown;            /* in text; 0 for all */
+    const request_counts *requests; /* of the scan that has just been made, if it was remote */
 } warehouse_view;
 
 /* OUTPUT_TEXT, OUTPUT_JSON or OUTPUT_CSV. */

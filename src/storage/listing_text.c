@@ -155,7 +155,10 @@ static bool recognizes_oiv(text_reader *reader, span line)
     if (span_take(&rest, "Path") && span_cut(rest, "Replication", &between, &rest) && between.size &&
         between.size < sizeof reader->delimiter &&
         memmem(rest.data, rest.size, "FileSize", strlen("FileSize"))) {
-        between = span_trim(between).size ? span_trim(between) : between;
+        while (between.size > 1 && span_ends_with(between, " "))
+            between.size--;
+        while (between.size > 1 && between.data[0] == ' ')
+            between = span_skip(between, 1);
         snprintf(reader->delimiter, sizeof reader->delimiter, "%.*s", SPAN_ARGS(between));
         return true;
     }

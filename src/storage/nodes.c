@@ -98,11 +98,9 @@ orcplan_status nodes_load_hosts(node_directory *nodes, const char *path, orcplan
     return ORCPLAN_OK;
 }
 
-static orcplan_status read_topology_line(node_directory *nodes, span line, bool *has_text,
-                                         orcplan_error *error)
+static orcplan_status read_topology_line(node_directory *nodes, span line, orcplan_error *error)
 {
     span host = next_field(&line), rack = next_field(&line);
-    *has_text |= host.size > 0;
     if (span_starts_with(host, "/") && rack.size) {
         const span first = host;
         host = rack;
@@ -128,12 +126,11 @@ orcplan_status nodes_load_topology(node_directory *nodes, const char *path, orcp
 {
     line_reader *lines;
     TRY(lines_open(&lines, path, LINES_STRICT, error));
-    bool has_text = false;
     orcplan_status status = ORCPLAN_OK;
     for (span line; status == ORCPLAN_OK && lines_next(lines, &line);)
-        status = read_topology_line(nodes, line, &has_text, error);
+        status = read_topology_line(nodes, line, error);
     TRY(lines_close(lines, status, error));
-    if (has_text && names_count(&nodes->topology.keys) == 0)
+    if (names_count(&nodes->topology.keys) == 0)
         return FAIL(error, ORCPLAN_ECORRUPT, "%s: names no rack; each line should be \"HOST /RACK\"", path);
     nodes->has_topology = true;
     return ORCPLAN_OK;

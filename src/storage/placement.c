@@ -97,10 +97,8 @@ static orcplan_status load(placement *known, const placement_options *options, o
     return options->blocks_file ? load_report(known, options->blocks_file, error) : ORCPLAN_OK;
 }
 
-orcplan_status placement_load(placement **out, const placement_options *options, int threads,
-                              orcplan_error *error)
+orcplan_status placement_load(placement **out, const placement_options *options, orcplan_error *error)
 {
-    (void)threads;
     *out = calloc(1, sizeof **out);
     const orcplan_status status = *out ? load(*out, options, error) : FAIL_NO_MEMORY(error);
     if (status != ORCPLAN_OK) {

@@ -19,8 +19,7 @@ typedef struct placement placement;
 
 /* Reads the files once.  The result is read-only, for any number of
  * tables. */
-orcplan_status placement_load(placement **out, const placement_options *options, int threads,
-                              orcplan_error *error);
+orcplan_status placement_load(placement **out, const placement_options *options, orcplan_error *error);
 /* Whether placement_place_files() stands in for the storage's own locations. */
 bool placement_has_blocks(const placement *known);
 /* Gives the table's files their blocks and block sizes, and notes what is missing or had to be assumed. */

@@ -87,6 +87,7 @@ def test_standard_input(orcplan, table):
         lambda paths: oiv(paths, header=False),
         lambda paths: oiv(paths, ";", header=False),
         lambda paths: oiv(paths, "::"),
+        lambda paths: oiv(paths).replace("\t", " \t ", 11),
     ],
 )
 def test_listings_without_hosts_are_estimates_on_a_made_up_cluster(orcplan, plan, table, write):

@@ -128,6 +128,7 @@ def test_bad_files_name_the_cause(plan, table):
     )
     assert "do not add up" in plan(blocks=re.sub(r"\n1\. .*", "", report), status=1)
     assert "dfsadmin" in plan(hosts="node-1\n", status=1)
+    assert "names no rack" in plan(topology="", status=1)
     assert "two racks" in plan(topology="a /r1\na /r2\n", status=1)
     assert "topology:2:" in plan(topology="a /r1\nb r2\n", status=1)
     assert "A=B" in plan("--mount", "w", status=2)

@@ -101,6 +101,21 @@ def test_a_file_is_a_location_and_can_be_inspected(orcplan, server, table):
     assert remote["stripes"] == local["stripes"]
 
 
+def test_scan_keeps_to_the_limits_and_counts_its_requests(orcplan, server, table, tmp_path):
+    server.delay = 0.002
+    options = (*BI, "--stored-as", "orc", "--output", tmp_path / "snapshot")
+    result = orcplan.json("scan", f"webhdfs://{server.address}/w", *options, "--max-requests", 2)
+    assert result["requests"]["total"] == len(server.requests) and server.most_in_flight <= 2
+    listed = orcplan.json("scan", "/w", *options, "--listing", table.report, "--hosts", table.hosts)
+    for (scanned,) in (result["tables"], listed["tables"]):
+        assert scanned["physical_splits"] == sum(map(len, table.blocks.values()))
+
+
+def test_tune_counts_its_requests(orcplan, server):
+    result = orcplan.json("tune", f"webhdfs://{server.address}/w/t", "--target", 6)
+    assert result["requests"]["total"] == len(server.requests)
+
+
 @pytest.mark.parametrize("limit", [1, 3])
 def test_concurrency_is_bounded(plan, server, limit):
     server.delay = 0.005

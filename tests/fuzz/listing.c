@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                       .topology_file = role == AS_TOPOLOGY ? path : NULL };
     placement *known = NULL;
     orcplan_error error = { "" };
-    if (fuzz_accepted(placement_load(&known, &files, 1, &error), &error) && role <= AS_BLOCKS)
+    if (fuzz_accepted(placement_load(&known, &files, &error), &error) && role <= AS_BLOCKS)
         plan_listing(path, known, fuzz_config(choice >> 2));
     placement_free(known);
     return 0;
