@@ -77,7 +77,13 @@ class Scan:
     def _ask(self, hive: Any, action: str) -> Any:
         request = self.case.request()
         request["settings"].update(AS_DEPLOYED)
-        answer = hive.ask({**request, "action": action})
+        request["action"] = action
+        if self.where:
+            # Hive's compiler turns the filter into what the scan is given. That is not timed.
+            columns = self.case.schema.removeprefix("struct<").removesuffix(">").replace(":", " ")
+            request["ddl"] = f"create table t ({columns}) partitioned by (dt string) stored as orc"
+            request.update(action="PlanStatement", planner=action, sql=f"select * from t where {self.where}")
+        answer = hive.ask(request)
         if "error" in answer:
             raise Failure(f"Hive refused {self.corpus.table}:\n{answer['trace']}")
         return answer

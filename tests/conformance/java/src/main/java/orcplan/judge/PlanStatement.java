@@ -21,7 +21,7 @@ final class PlanStatement implements Action {
       keepPartitions(request, compiler);
       request.json.add("columns", compiled.get("columns"));
       request.filter = compiler.scan.getConf().getFilterExpr();
-      answer = Judge.create(Action.class, "Plan").answer(request);
+      answer = Judge.create(Action.class, request.text("planner", "Plan")).answer(request);
     }
     answer.add("compiled", compiled);
     return answer;
