@@ -23,13 +23,19 @@ static void explain_miss(const tuning *tuned, plan *built)
     if (count->mappers == 0 || count->accuracy == ACCURACY_HIVE_FAILS)
         return;
     if (tuned->most_splits < tuned->target && count->stripes > 0)
-        notes_add(reasons, "too_few_splits", "No setting cuts the %s into more than %s: a split is never less than a stripe, or under BI a block.",
+        notes_add(reasons, "too_few_splits",
+                  "No setting cuts the %s into more than %s: a split is never less than a stripe, or under "
+                  "BI a block.",
                   PLURAL_TEXT(count->stripes, "stripe"), PLURAL_TEXT(tuned->most_splits, "split"));
     else if (tuned->most_splits < tuned->target)
-        notes_add(reasons, "too_few_splits", "No setting cuts the %s into more than %s: a file that is gzipped, for one, cannot be split.",
-                  PLURAL_TEXT(count->files, "file"), PLURAL_TEXT(tuned->most_splits, "split"));
+        notes_add(
+            reasons, "too_few_splits",
+            "No setting cuts the %s into more than %s: a file that is gzipped, for one, cannot be split.",
+            PLURAL_TEXT(count->files, "file"), PLURAL_TEXT(tuned->most_splits, "split"));
     else
-        notes_add(reasons, "coarse_steps", "The count moves in steps, as mappers take whole splits, and none of the %s tried lands near enough.",
+        notes_add(reasons, "coarse_steps",
+                  "The count moves in steps, as mappers take whole splits, and none of the %s tried lands "
+                  "near enough.",
                   PLURAL_TEXT(tuned->trials, "combination"));
 }
 
@@ -41,12 +47,17 @@ static orcplan_status explain(const tuning *tuned, const settings *given, plan *
     TRY(explain_plan(built, error));
     TRY(explain_cliffs(built, error));
     if (built->config.slots_assumed && config_groups_on_tez(&built->config))
-        notes_add(&count->assumptions, "slots_assumed", "%s, as --slots was not given.", PLURAL_TEXT(built->config.slots, "free slot"));
-    if ((changes_keys(&tuned->changes) & KEY_BIT(KEY_GROUPING_SPLIT_COUNT)) && built->config.grouping.split_count > 0)
-        notes_add(&count->warnings, "fixed_count", "tez.grouping.split-count applies to every table that a query scans, and does not follow "
+        notes_add(&count->assumptions, "slots_assumed", "%s, as --slots was not given.",
+                  PLURAL_TEXT(built->config.slots, "free slot"));
+    if ((changes_keys(&tuned->changes) & KEY_BIT(KEY_GROUPING_SPLIT_COUNT)) &&
+        built->config.grouping.split_count > 0)
+        notes_add(&count->warnings, "fixed_count",
+                  "tez.grouping.split-count applies to every table that a query scans, and does not follow "
                   "the data as it grows. --keep tez.grouping.split-count looks for sizes instead.");
     if (count->stripes > 0 && count->mappers > count->stripes)
-        notes_add(&count->warnings, "idle_mappers", "There are only %s, so some of these mappers will read no rows.", PLURAL_TEXT(count->stripes, "stripe"));
+        notes_add(&count->warnings, "idle_mappers",
+                  "There are only %s, so some of these mappers will read no rows.",
+                  PLURAL_TEXT(count->stripes, "stripe"));
     notes_append(&count->warnings, &given->warnings);
     return count_status(count, error);
 }
@@ -56,7 +67,8 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
     tune_state *state = opaque;
     table_input *input = &state->input;
     if (!state->goal.mappers && !state->goal.bytes_each)
-        return FAIL(error, ORCPLAN_EINVAL, "tune needs --target: a number of mappers, or a size for each such as 512M");
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "tune needs --target: a number of mappers, or a size for each such as 512M");
     if (!state->has_tolerance)
         state->goal.tolerance = 0.05;
     TRY(table_input_read(input, &call->operands, TAILS_ALL, error));
@@ -72,7 +84,11 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
     TRY(plan_build(&request, &state->plan, error));
     TRY(explain(&tuned, &input->settings, &state->plan, error));
     call->has_problems = request.table->problems.list.count > 0;
-    const tune_view view = { &tuned, &rewritten, { .plan = &state->plan, .tails_read = input->statistics.tails_read } };
+    const tune_view view = {
+        &tuned,
+        &rewritten,
+        { .plan = &state->plan, .storage = input->opened.storage, .tails_read = input->statistics.tails_read }
+    };
     return print_tuning(stdout, call->format, &view, error);
 }
 
@@ -92,7 +108,8 @@ static orcplan_status set_target(void *field, const char *value, orcplan_error *
     if (!ascii_is_letter(last))
         return parse_integer(value, 1, TUNE_TARGET_LIMIT, &goal->mappers, error);
     if (last == 'k')
-        return FAIL(error, ORCPLAN_EINVAL, "that could be mappers or bytes; write the count in full, or the size with KB");
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "that could be mappers or bytes; write the count in full, or the size with KB");
     if (!human_parse_bytes(text, &goal->bytes_each) || goal->bytes_each <= 0)
         return FAIL(error, ORCPLAN_EINVAL, "it takes a number of mappers, or a size for each such as 512M");
     return ORCPLAN_OK;
@@ -115,14 +132,16 @@ static orcplan_status keep_key(void *field, const char *value, orcplan_error *er
 {
     for (span rest = span_of(value), name; span_next_item(&rest, ",", &name);) {
         if (key_find(name) == KEY_COUNT)
-            return FAIL(error, ORCPLAN_EINVAL, "%.*s is not a setting that can change a plan", SPAN_ARGS(name));
+            return FAIL(error, ORCPLAN_EINVAL, "%.*s is not a setting that can change a plan",
+                        SPAN_ARGS(name));
         ((tune_goal *)field)->kept |= KEY_BIT(key_find(name));
     }
     return ORCPLAN_OK;
 }
 
 static const option_spec own_options[] = {
-    { "target", "N|SIZE", "The mappers to aim for, or with a unit the bytes on disk for each. Needed.", set_target, offsetof(tune_state, goal) },
+    { "target", "N|SIZE", "The mappers to aim for, or with a unit the bytes on disk for each. Needed.",
+      set_target, offsetof(tune_state, goal) },
     { "tolerance", "PCT", "How near is near enough; 5 unless given.", set_tolerance, 0 },
     { "keep", "KEY", "Leave this setting as it is. Repeats.", keep_key, offsetof(tune_state, goal) },
     { 0 },

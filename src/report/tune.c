@@ -142,6 +142,7 @@ orcplan_status print_tuning(FILE *out, output_format format, const tune_view *vi
         return print_json(out, view, error);
     if (format == OUTPUT_TEXT) {
         print_text(out, view);
+        print_requests(out, requests_of(view->plan.storage));
         return ORCPLAN_OK;
     }
     const tuning *tuned = view->tuned;
