@@ -12,7 +12,8 @@ typedef struct {
 
 static bool is_same(const log_vertex *a, const log_vertex *b)
 {
-    return strcmp(a->name, b->name) == 0 && strcmp(a->input, b->input) == 0;
+    const bool may_be_renamed = a->input[0] && strcmp(a->dag, b->dag) != 0;
+    return strcmp(a->input, b->input) == 0 && (may_be_renamed || strcmp(a->name, b->name) == 0);
 }
 
 static orcplan_status remember(void *context, const log_vertex *vertex, orcplan_error *error)

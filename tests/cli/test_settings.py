@@ -106,7 +106,10 @@ def test_every_form_gives_the_value_and_its_line(plan, form):
 def test_a_file_plans_as_set_does(plan):
     from_file = plan({"conf": "set mapred.max.split.size=1;"})
     assert from_file["physical_splits"] == plan({}, "--set", f"{SPLIT_MAX}=1")["physical_splits"]
-    assert from_file["physical_splits"] != plan({}, "--set", "hive.exec.orc.split.strategy=BI")["physical_splits"]
+    assert (
+        from_file["physical_splits"]
+        != plan({}, "--set", "hive.exec.orc.split.strategy=BI")["physical_splits"]
+    )
 
 
 def test_the_later_option_wins(plan):
@@ -182,7 +185,10 @@ def test_a_missing_file_or_an_empty_folder_is_named(plan):
         ("set hive.exec.orc.zerocopy=true;", "how a mapper reads"),
         ("set orc.stripe.size=1000;", "keep their stripes"),
         ("set hive.tez.container.size=4096;", "--slots"),
-        ("set hive.input.format=org.apache.hadoop.hive.ql.io.CombineHiveInputFormat;", "hive.tez.input.format"),
+        (
+            "set hive.input.format=org.apache.hadoop.hive.ql.io.CombineHiveInputFormat;",
+            "hive.tez.input.format",
+        ),
         (f"set hive.exec.orc.split.strategy=BI; set {SPLIT_MAX}=1000;", "by blocks"),
         (f"set tez.grouping.split-count=3; set {MAX}={VALUE};", "split-count overrides"),
         ("set mapred.map.tasks=5;", "free slots"),

@@ -8,7 +8,15 @@ from conformance.families import grouping, orc, text
 COUNT = 200
 BRANCHES = tuple(
     f"log: {code}"
-    for code in ("slots", "max_size", "min_size", "split_count", "grouping_skipped", "oversized_splits", "packing")
+    for code in (
+        "slots",
+        "max_size",
+        "min_size",
+        "split_count",
+        "grouping_skipped",
+        "oversized_splits",
+        "packing",
+    )
 )
 PREFIX = "2024-01-01 02:00:00,000 [INFO] [InputInitializer {Map 1} #0] |logger|: "
 # Tez logs these whenever they have a say.
@@ -35,7 +43,9 @@ def _check_settings(case, shown):
 def _check_replay(case, plan, log):
     """Without the slots and the settings that a log shows, the log must stand in for them."""
     settings = case.settings
-    case.settings = {key: value for key, value in settings.items() if key.removeprefix("tez.grouping.") not in LOGGED}
+    case.settings = {
+        key: value for key, value in settings.items() if key.removeprefix("tez.grouping.") not in LOGGED
+    }
     arguments = case.arguments(plan["hive"])
     case.settings = settings
     at = arguments.index("--slots")

@@ -51,7 +51,14 @@ def generate(dice, workspace):
     request = case.request()
     request["settings"].update({key: str(value) for key, value in draw_secret(dice, route, high).items()})
     case.target = len(workspace.judge.ask(request)["groups"])
-    arguments = ["tune", *case.arguments(workspace.profile)[1:], "--target", str(case.target), "--format", "json"]
+    arguments = [
+        "tune",
+        *case.arguments(workspace.profile)[1:],
+        "--target",
+        str(case.target),
+        "--format",
+        "json",
+    ]
     case.promise = json.loads(outcome.run_orcplan(arguments).stdout)
     case.settings.update(case.promise["settings"])
     if case.settings.get("hive.input.format") == COMBINE:
