@@ -17,7 +17,8 @@ from comparison.programs import ORCPLAN, TABLE, THREADS, Failure, beside, proces
 MOST_PLANS = 20
 MOST_RESIDENT_MB = 32
 TASK_LINE = (
-    "2024-03-01 02:50:12,001 [INFO] [Dispatcher thread {Central}] |impl.TaskAttemptImpl|: attempt_17_0001_1_00_000123_0"
+    "2024-03-01 02:50:12,001 [INFO] [Dispatcher thread {Central}] |impl.TaskAttemptImpl|:"
+    " attempt_17_0001_1_00_000123_0"
     " TaskAttempt Transitioned from START_WAIT to RUNNING due to event TA_STARTED_REMOTELY\n"
 )
 
@@ -26,9 +27,8 @@ def check_tune(scan: list[object], files: int, repeats: int) -> bool:
     stripes = 8 * files
     # The last is out of reach, which makes for the longest search and a second one on a rewritten table.
     targets = (max(stripes // 100, 1), stripes // 3, stripes * 3 // 4, "1G", stripes * 3 // 2)
-    print(
-        f"| tune --target, {files:,} files | Mappers | Trials | tune | plan | Ratio |\n|---|---|---|---|---|---|"
-    )
+    print(f"| tune --target, {files:,} files | Mappers | Trials | tune | plan | Ratio |")
+    print("|---" * 6 + "|")
     worst = 0.0
     for target in targets:
         tune = (ORCPLAN, "tune", *scan, "--target", target)
@@ -67,7 +67,8 @@ def check_log(title: str, vertex: str, megabytes: int, output: Path) -> bool:
         if process.returncode or sum(1 for _ in rows) != vertices + 1:
             raise Failure(f"log did not report the {vertices:,} vertices")
     print(
-        f"log, {megabytes:,} MB of {title} ({vertices:,} vertices): {resident:.1f} MB resident, {megabytes / seconds:,.0f} MB/s"
+        f"log, {megabytes:,} MB of {title} ({vertices:,} vertices):"
+        f" {resident:.1f} MB resident, {megabytes / seconds:,.0f} MB/s"
     )
     return resident < MOST_RESIDENT_MB
 

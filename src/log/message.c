@@ -12,6 +12,8 @@ typedef struct {
     log_figure figures[10];
 } wording;
 
+static const wording unknown_bound = { MESSAGE_BOUND, "", { 0 } };
+
 static const wording wordings[] = {
     { MESSAGE_NEW_FILE, "LogType:$", { 0 } },
     { MESSAGE_DAG, "[HISTORY][DAG:$][Event:DAG_", { 0 } },
@@ -74,8 +76,8 @@ static const wording wordings[] = {
 
 static bool take_space(span *text)
 {
-    return span_take(text, " ") || span_take(text, "\t") || span_take(text, "\xC2\xA0") ||
-           span_take(text, "\xE2\x80\xAF"); /* the last two are no-break spaces */
+    return span_take(text, " ") || span_take(text, "\t") ||
+           span_take(text, "\xE2\x80\xAF"); /* narrow, between thousands */
 }
 
 static size_t count_digits(span text)
@@ -201,7 +203,13 @@ bool log_message_parse(span line, log_message *out)
         if (bar && !ascii_is_space(line.data[at]))
             break;
     }
-    return false;
+    /* To pass over a bound in a wording that is not known would make it seem that none applied. */
+    if (!bar || !memmem(line.data, (size_t)(bar - line.data), "Grouper", 7) ||
+        !memmem(line.data, line.size, "plitLength", 10))
+        return false;
+    match(&unknown_bound, line, out);
+    out->prefix = (span){ line.data, (size_t)(bar - line.data) };
+    return true;
 }
 
 span log_prefix_thread(span prefix)

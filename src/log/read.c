@@ -33,6 +33,7 @@ typedef struct {
     /* A message that an editor or a web page wrapped, while its end is awaited. */
     char wrapped[WRAPPED_LIMIT_BYTES];
     size_t wrapped_size, line;
+    char plain[WRAPPED_LIMIT_BYTES];
 } log_reader;
 
 log_label log_vertex_label(const log_vertex *vertex)
@@ -174,11 +175,25 @@ static orcplan_status end_wrapped(log_reader *reader)
     return text.size && log_message_parse(text, &message) ? take_message(reader, &message) : ORCPLAN_OK;
 }
 
+/* Lines copied from a web page bring no-break spaces. */
+static span with_plain_spaces(log_reader *reader, span line)
+{
+    if (line.size > sizeof reader->plain || !memchr(line.data, '\xC2', line.size))
+        return line;
+    size_t size = 0;
+    while (line.size) {
+        const bool is_space = span_take(&line, "\xC2\xA0");
+        reader->plain[size++] = is_space ? ' ' : line.data[0];
+        line = span_skip(line, !is_space);
+    }
+    return (span){ reader->plain, size };
+}
+
 static orcplan_status take_line(log_reader *reader, span line, size_t number)
 {
     log_message message;
     span stamp;
-    line = span_trim(line);
+    line = span_trim(with_plain_spaces(reader, line));
     if (reader->wrapped_size) {
         const span so_far = { reader->wrapped, reader->wrapped_size };
         const bool starts_anew =

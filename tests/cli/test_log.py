@@ -11,7 +11,8 @@ GIB = 1 << 30
 BOUNDS = {
     "0.9": "Desired splits: {asked} too small.  Desired splitLength: {each} Max splitLength: {size}"
     " New desired splits: {desired} Total length: {total} Original splits: {splits}",
-    "0.10.5": "Desired splitLength {each} exceeds min/max bounds.  Min splitLength: 52428800 Max splitLength: {size}"
+    "0.10.5": "Desired splitLength {each} exceeds min/max bounds.  Min splitLength: 52428800"
+    " Max splitLength: {size}"
     " Desired splits: {asked} New Desired splits: {desired} Total length: {total} Original splits: {splits}",
 }
 
@@ -108,6 +109,7 @@ FORMS = {
     "dots": logged(
         [re.sub(r"\d{4,}", lambda n: f"{int(n[0]):,}".replace(",", "."), line) for line in messages()]
     ),
+    "no-break spaces": [line.replace(" ", "\u00a0") if n % 2 else line for n, line in enumerate(CLEAN)],
     "no prefixes": messages(),
     "another layout": logged(messages(), layout="{time} INFO [{thread}] org.apache.tez.Grouper: "),
     "from grep": [f"syslog_dag_1:{n}:{line}" for n, line in enumerate(CLEAN)],
@@ -140,8 +142,8 @@ def test_standard_input_and_times_across_midnight(orcplan):
     ("line", "code"),
     [
         (
-            "Desired splits: 170 too large.  Desired splitLength: 5 Min splitLength: 400 New desired splits: 3"
-            " Total length: 1000 Original splits: 2",
+            "Desired splits: 170 too large.  Desired splitLength: 5 Min splitLength: 400"
+            " New desired splits: 3 Total length: 1000 Original splits: 2",
             "min_size",
         ),
         (
@@ -155,7 +157,8 @@ def test_standard_input_and_times_across_midnight(orcplan):
             "min_size",
         ),
         (
-            "Desired splits: 3 too large.  Desired splitLength: 333 Min splitLength: 4000 New desired splits: 1"
+            "Desired splits: 3 too large.  Desired splitLength: 333 Min splitLength: 4000"
+            " New desired splits: 1"
             " Final desired splits: 3 All splits have localhost: true Total length: 1000 Original splits: 2",
             "slots",
         ),
@@ -262,8 +265,9 @@ def test_a_log_that_is_cut_off_gives_no_count(orcplan, write):
     assert (vertex["mappers"], codes(vertex["warnings"])) == (None, ["log_incomplete"])
 
 
-def test_a_missing_bound_line_is_not_taken_for_slots(orcplan, write):
-    (vertex,) = orcplan.json("log", write(CLEAN[6:]))["vertices"]
+@pytest.mark.parametrize("lines", [CLEAN[6:], [line.replace("too small", "is low") for line in CLEAN[4:]]])
+def test_a_missing_or_unknown_bound_line_is_not_taken_for_slots(orcplan, write, lines):
+    (vertex,) = orcplan.json("log", write(lines))["vertices"]
     assert (codes(vertex["reasons"]), codes(vertex["warnings"])) == (["packing"], ["log_incomplete"])
 
 

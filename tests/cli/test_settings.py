@@ -83,7 +83,8 @@ FORMS = {
         5,
     ),
     "beeline table": (
-        f"0: jdbc:hive2://h:10000/> set {MAX};\n+---+\n| set |\n+---+\n| {MAX}={VALUE}  |\n+---+\n1 row selected",
+        f"0: jdbc:hive2://h:10000/> set {MAX};\n+---+\n| set |\n+---+\n"
+        f"| {MAX}={VALUE}  |\n+---+\n1 row selected",
         5,
     ),
     "beeline csv": (f"'set'\n'{MAX}={VALUE}'", 2),

@@ -1,4 +1,4 @@
-"""`tune`, given a target that Hive is known to reach: does it land there, and does Hive then do as promised?"""
+"""`tune` on a target that Hive is known to reach: it must land there, and Hive must do as promised."""
 
 import json
 
