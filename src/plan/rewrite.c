@@ -243,6 +243,8 @@ orcplan_status rewrite_table(const table_facts *table, const plan_config *config
             return FAIL_NO_MEMORY(error);
     }
     out->is_estimate = true;
+    out->directories_pruned = table->directories_pruned;
+    out->first_pruned = table->first_pruned;
     notes_append(&out->problems, &table->problems);
     notes_append(&out->assumptions, &table->assumptions);
     notes_append(&out->warnings, &table->warnings);

@@ -6,7 +6,7 @@
 bool table_has_small_files(const table_result *table)
 {
     const scan_result *result = &table->result;
-    return result->small_files >= FEWEST_SMALL_FILES && result->small_files > result->count.files / 2 &&
+    return result->small_files >= FEWEST_SMALL_FILES && result->small_files > result->count.files / 10 &&
            result->small_files > (int64_t)table->partition_count;
 }
 

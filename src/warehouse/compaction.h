@@ -10,7 +10,7 @@ enum {
     SMALLEST_STRAGGLER_BYTES = 64 << 20, /* a mapper with less ends soon, however skewed */
 };
 
-/* Most of its files are small, and there are more of them than compaction would have to leave. */
+/* Over a tenth of its files are small, and there are more of them than compaction would have to leave. */
 bool table_has_small_files(const table_result *table);
 bool table_has_skew(const table_result *table);
 

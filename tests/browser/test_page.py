@@ -27,7 +27,7 @@ def write_page(orcplan, *snapshots, options=(), status=0):
 @pytest.fixture(scope="module")
 def week(orcplan, generator, tmp_path_factory):
     """Seven nights on which tables grow. On the last, one is flooded, one goes, and the queue is emptier."""
-    shape = "--databases 5 --tables 60 --partitions 6 --files 9000 --vary --columns 12 --seed 7"
+    shape = "--databases 5 --tables 75 --partitions 6 --files 6000 --vary --columns 8 --seed 3"
     night = Night(orcplan, generator, tmp_path_factory.mktemp("week"), shape)
     snapshots = []
     for day in range(7):
@@ -84,6 +84,21 @@ def test_treemap_tiles_follow_mappers_and_do_not_overlap(page, week):
     assert page.find("dialog[open] h2").text == next(iter(boxes))
 
 
+def test_treemap_zooms_into_a_database_and_back(page, week):
+    def drawn():
+        return {
+            title.split(".")[0]
+            for title in page.run("return [...document.querySelectorAll('a.tile')].map(e => e.title)")
+        }
+
+    page.open(week.page)
+    name = page.find(".database").text.split()[0]
+    page.find(".database").click()
+    assert drawn() == {name}
+    page.find("#unzoom").click()
+    assert len(drawn()) == 5
+
+
 def test_tables_sort_search_and_open_into_partitions(page, week):
     page.open(week.page)
     mappers = sorted((table["mappers"] for table in week.tables.values()), reverse=True)
@@ -123,10 +138,10 @@ def test_changes_and_offenders(page, week):
 
     offenders = {offender["name"]: offender for offender in week.report["offenders"]}
     for section, flag in (("#small", "has_small_files"), ("#skew", "has_skew")):
-        rows = list(zip(page.column(section, "Table"), page.column(section, "Mappers → compacted")))
+        rows = list(zip(*(page.column(section, title) for title in ("Table", "Mappers", "Mappers after"))))
         assert len(rows) == min(6, sum(offender[flag] for offender in offenders.values())) > 0
-        for name, text in rows:
-            before, after = map(number, text.split("→"))
+        for name, *texts in rows:
+            before, after = map(number, texts)
             assert (before, after) == (week.tables[name]["mappers"], offenders[name]["compacted"]["mappers"])
 
 
@@ -137,6 +152,7 @@ def test_fits_the_screen(page, week, name, width, scheme):
     page.open(week.page, width=width, scheme=scheme)
     assert page.run("return document.documentElement.scrollWidth") == width
     page.photograph(name)
+    page.photograph(f"{name}-top", 1210)
 
 
 def test_names_problems_and_gates_stay_text(page, orcplan, generator, tmp_path):
@@ -155,7 +171,7 @@ def test_names_problems_and_gates_stay_text(page, orcplan, generator, tmp_path):
         page.click("#tables a", f"odd.{name}")
         page.find("dialog[open]")
         assert page.texts("dialog h2") == [f"odd.{name}"]
-        assert page.column("dialog", "Partition")[0].startswith(f"part={name}")
+        assert f"part={name}" in page.column("dialog", "Partition")[0]
         page.click("dialog button", "Close")
         page.find("dialog:not([open])")
     assert page.run("return [document.images.length, document.scripts.length]") == [0, 2]
@@ -177,12 +193,17 @@ def test_a_large_warehouse_builds_few_elements(page, orcplan, generator, tmp_pat
     """The elements, which are what makes a page slow, follow the screen and not the warehouse."""
     shape = "--databases 40 --tables 10000 --partitions 20 --files 200000 --distinct 1 --columns 3 --vary --hosts 0"
     night = Night(orcplan, generator, tmp_path, shape)
-    page.open(write_page(orcplan, night.scan()))
-    shutil.rmtree(night.root)
+    path = write_page(orcplan, night.scan())
+    page.open(path)
     assert page.texts("#totals dt + dd")[1:3] == ["10,000", "200,000"]
     assert page.run("return document.querySelectorAll('*').length") < 5000
+    loaded_ms = page.run("return performance.getEntriesByType('navigation')[0].loadEventEnd")
+    print(
+        f"10,000 tables and 200,000 partitions: {path.stat().st_size / MIB:.1f} MiB, loaded in {loaded_ms:.0f} ms"
+    )
     page.photograph("large")
     page.find("#tables input").send_keys("logistics_5.orders_17")
     page.click("#tables a", "logistics_5.orders_17")
     page.find("dialog[open]")
     assert len(page.column("dialog", "Partition")) == 20
+    shutil.rmtree(night.root)

@@ -27,3 +27,23 @@ def test_estimate_is_near_the_count_of_a_table_written_that_way(orcplan, generat
 
 def test_a_size_without_its_unit_is_refused(orcplan, tmp_path):
     assert "at least 1M" in orcplan("plan", tmp_path, "--rewrite", "file=256", status=2).stderr
+
+
+def test_a_filter_prunes_partitions_but_no_new_stripe(orcplan, generator, tmp_path):
+    generator(tmp_path, "--partitions", 4, "--files", 40, "--columns", 4)
+    day = "dt = '2024-01-02'"
+    estimate = plan(orcplan, tmp_path, "--rewrite", "file=1G", "--where", f"{day} and score < 100")
+    assert estimate["bytes"] == plan(orcplan, tmp_path, "--where", day)["bytes"]
+    assert (
+        estimate["physical_splits"]
+        == plan(orcplan, tmp_path, "--rewrite", "file=1G", "--where", day)["physical_splits"]
+    )
+    assert "partitions_pruned" in [reason["code"] for reason in estimate["reasons"]]
+
+
+def test_text_files_keep_their_codec(orcplan, tmp_path):
+    for number in range(12):
+        with (tmp_path / f"{number}.gz").open("wb") as file:
+            file.truncate(100 << 20)
+    estimate = orcplan.json("plan", tmp_path, "--stored-as", "textfile", "--rewrite", "file=600M")
+    assert (estimate["files"], estimate["physical_splits"]) == (2, 2)

@@ -1,18 +1,21 @@
 // The histogram and the trend line.
 
-const PLOT = { width: 580, height: 200, left: 56, right: 572, top: 8, bottom: 176 };
+const PLOT = { width: 580, height: 200, left: 68, right: 572, top: 8, bottom: 176 };
 
-// Rounds `most` up so that four equal steps are round numbers.
-function axisTop(most, unit) {
-  const step = Math.max(most / unit / 4, 1);
-  const power = 10 ** Math.floor(Math.log10(step));
-  return 4 * unit * power * [1, 2, 3, 4, 5, 6, 8, 10].find((factor) => factor * power >= step);
+// The start and step of four equal steps that cover `least` to `most` in round multiples of `unit`.
+function axis(least, most, unit = 1) {
+  for (let power = unit; ; power *= 10) {
+    for (const step of [1, 1.5, 2, 2.5, 4, 5].map((factor) => factor * power).filter((size) => size % unit === 0)) {
+      const start = Math.floor(least / step) * step;
+      if (start + 4 * step >= most) return { start, step };
+    }
+  }
 }
 
 // Draws the horizontal rules, and then whatever `marks` makes with the vertical scale.
-function chart(label, top, format, marks) {
-  const y = (value) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * value) / top;
-  const rules = [0, 1, 2, 3, 4].map((step) => (top * step) / 4).map((value) => [
+function chart(label, { start, step }, format, marks) {
+  const y = (value) => PLOT.bottom - ((PLOT.bottom - PLOT.top) * (value - start)) / (4 * step);
+  const rules = [0, 1, 2, 3, 4].map((i) => start + i * step).map((value) => [
     svg("line", { class: "rule", x1: PLOT.left, x2: PLOT.right, y1: y(value), y2: y(value) }),
     svg("text", { x: PLOT.left - 8, y: y(value) + 4, "text-anchor": "end" }, format(value)),
   ]);
@@ -30,7 +33,7 @@ function histogram(classes) {
     const total = sum(shown, (size) => size[key]) || 1;
     return { key, colour, share: (size) => (100 * size[key]) / total };
   });
-  const top = Math.min(axisTop(largest(series, ({ share }) => largest(shown, share)), 1), 100);
+  const scale = axis(0, largest(series, ({ share }) => largest(shown, share)));
   const slot = (PLOT.right - PLOT.left) / shown.length;
   const width = Math.min(slot * 0.36, 32);
   const bars = (y) => shown.map((size, i) => {
@@ -45,14 +48,16 @@ function histogram(classes) {
       axisLabel(middle, "middle", bytes(size.start).replace(/ (.)iB/, "$1")));
   });
   return html("div", {},
-    chart("File sizes", top, (value) => `${value}%`, bars),
+    chart("File sizes", scale, (value) => `${value}%`, bars),
     html("ul", { class: "legend" }, series.map(({ key, colour }) => legendItem(colour, key))));
 }
 
 // `points` holds {time, value}, oldest first. A null value breaks the line.
 function trendLine(label, points, isBytes = false) {
   const most = largest(points, (point) => point.value);
-  const unit = isBytes ? 1024 ** Math.floor(Math.log2(Math.max(most / 4, 1)) / 10) : 1;
+  const least = points.reduce((low, point) => Math.min(low, point.value ?? low), most);
+  const power = isBytes ? Math.floor(Math.log2(Math.max(most / 100, 1)) / 10) : 0;
+  const format = (value) => (isBytes ? `${count(value / 1024 ** power)} ${BYTE_UNITS[power]}` : count(value));
   const start = points[0].time;
   const span = points.at(-1).time - start;
   const x = (point) => PLOT.left + 6 + ((PLOT.right - PLOT.left - 12) * (point.time - start)) / (span || 1);
@@ -65,10 +70,9 @@ function trendLine(label, points, isBytes = false) {
   const marks = (y) => runs.filter((run) => run.length).map((run) => {
     const path = run.map((point) => `${x(point)},${y(point.value)}`).join(" ");
     return svg("g", {},
-      svg("polygon", { class: "area", points: `${x(run[0])},${y(0)} ${path} ${x(run.at(-1))},${y(0)}` }),
       svg("polyline", { class: "line", points: path }),
       run.map((point) => svg("circle", { cx: x(point), cy: y(point.value), r: points.length > 45 ? 1.5 : 3 },
         svg("title", {}, `${moment(point.time)}: ${(isBytes ? bytes : count)(point.value)}`))));
   }).concat(axisLabel(PLOT.left, "start", date(points[0])), axisLabel(PLOT.right, "end", date(points.at(-1))));
-  return chart(label, axisTop(most, unit), isBytes ? bytes : shortNumbers.format, marks);
+  return chart(label, axis(least, most, 1024 ** power), format, marks);
 }

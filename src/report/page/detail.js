@@ -84,7 +84,7 @@ function tableDetail(report, table, close) {
     part("Compaction", table.compacted &&
       html("p", {}, `About ${plural(table.compacted.mappers, "mapper")} over ${plural(table.compacted.files, "file")}, ` +
         `if rewritten ${rewriteSizes(report)}.`)),
-    part("Problems", noteList(table.problems.map(problemLine), "worse")),
+    part("Problems", table.problems.length > 0 && lineGrid(table.problems.map(problemLine))),
     part("Warnings", noteList(texts(table.warnings), "caution")),
     part("Assumptions", noteList(texts(table.assumptions), "muted")),
     html("div", { class: "pair" },
@@ -95,7 +95,7 @@ function tableDetail(report, table, close) {
 
 const rewriteSizes = ({ rewrite }) => `into ${bytes(rewrite.file_bytes)} files with ${bytes(rewrite.stripe_bytes)} stripes`;
 
-// The address names the open table, so that it can be shared and Back closes it.
+// The address names the open table, so that it can be shared.
 function followAddress(report, tables) {
   const dialog = byId("detail");
   const byAddress = new Map(tables.map((table) => [tableAddress(table.name), table]));

@@ -2,7 +2,7 @@
 "use strict";
 
 const wholeNumbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
-const shortNumbers = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 const ABSENT = "–";
 
 const count = (value) => (value == null ? ABSENT : wholeNumbers.format(value));
@@ -15,10 +15,9 @@ const sum = (items, value) => items.reduce((total, item) => total + (value(item)
 const largest = (items, value) => items.reduce((most, item) => Math.max(most, value(item) ?? 0), 0);
 
 function bytes(value) {
-  const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
   let unit = 0;
-  for (; value >= 1024 && unit < units.length - 1; unit++) value /= 1024;
-  return `${Number(value.toFixed(value < 100 ? 1 : 0))} ${units[unit]}`;
+  for (; value >= 1024 && unit < BYTE_UNITS.length - 1; unit++) value /= 1024;
+  return `${Number(value.toFixed(value < 100 ? 1 : 0))} ${BYTE_UNITS[unit]}`;
 }
 
 function fill(element, attributes, children) {
@@ -55,6 +54,12 @@ const RULES = new Map([
   ["split_count", ["fixed split count", "olive"]],
   ["grouping_skipped", ["one mapper a split", "amber"]],
   ["oversized_splits", ["oversized splits", "rose"]],
+  // MapReduce's, which never share a page with Tez's.
+  ["combine_max_size", ["maximum combined size", "teal"]],
+  ["combine_leftovers", ["leftovers of nodes and racks", "violet"]],
+  ["combine_pools", ["pools packed one by one", "blue"]],
+  ["one_per_split", ["one mapper a split", "amber"]],
+  ["one_per_file", ["one mapper a file", "olive"]],
 ]);
 const ruleLabel = (code) => RULES.get(code)?.[0] ?? code.replaceAll("_", " ");
 const ruleColour = (code) => RULES.get(code)?.[1] ?? "grey";

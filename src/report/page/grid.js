@@ -76,3 +76,6 @@ function grid(rows, columns, { sortBy, pageSize = 25, search } = {}) {
     html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, headers)), body)),
     footer);
 }
+
+// For lists of messages that may be long.
+const lineGrid = (lines) => grid(lines, [{ title: "Details", kind: "prose", value: (line) => line }], { pageSize: 10 });

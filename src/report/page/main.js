@@ -36,9 +36,7 @@ function showTotals(report, tables) {
 
 function showAlert(title, lines, tone) {
   if (!lines.length) return;
-  const column = { title: "Details", kind: "prose", value: (line) => line };
-  byId("alerts").append(
-    html("details", { class: "card" }, html("summary", { class: tone }, title), grid(lines, [column])));
+  byId("alerts").append(html("details", { class: "card" }, html("summary", { class: tone }, title), lineGrid(lines)));
 }
 
 function showAlerts(report, tables) {
@@ -52,11 +50,9 @@ function showMap(tables) {
   const planned = tables.filter((table) => table.mappers > 0);
   byId("map").hidden = !planned.length;
   if (!planned.length) return;
-  const byRule = new Map();
-  for (const table of planned) byRule.set(table.rule, (byRule.get(table.rule) ?? 0) + 1);
-  byId("rules").append(...[...byRule].sort((a, b) => b[1] - a[1]).map(([rule, many]) =>
-    legendItem(ruleColour(rule), ruleLabel(rule), " ", muted(plural(many, "table")))));
-  treemap(byId("treemap"), planned);
+  byId("rules").append(...groups(planned, (table) => table.rule).sort(mostMappersFirst).map(({ name, members }) =>
+    legendItem(ruleColour(name), ruleLabel(name), " ", muted(plural(members.length, "table")))));
+  treemap(byId("treemap"), byId("unzoom"), planned);
 }
 
 function showChanges({ changes, trend }) {
@@ -98,24 +94,28 @@ function showTrend({ trend }) {
   buttons[0].click();
 }
 
-function showOffenders(id, offenders, description, columns) {
-  describe(id, description + (offenders.length ? "" : " There are none."));
-  if (offenders.length) byId(id).append(grid(offenders, [nameColumn, ...columns], { sortBy: columns[0].title, pageSize: 6 }));
+function showOffenders(report, id, offenders, kind, measure) {
+  const estimate = `Estimates are for a rewrite ${rewriteSizes(report)}.`;
+  describe(id, `Tables ${kind}. ${offenders.length ? estimate : "There are none."}`);
+  if (!offenders.length) return;
+  const pair = ({ title, field, format = count }) => [
+    { title, value: (table) => table[field], show: (table) => format(table[field]) },
+    {
+      title: `${title} after`, value: (table) => table.compacted?.[field],
+      show: (table) => muted(table.compacted ? `≈ ${format(table.compacted[field])}` : ABSENT),
+    },
+  ];
+  const saved = { title: "Saved", value: (table) => table.compacted && table.mappers - table.compacted.mappers };
+  const columns = [nameColumn, ...pair(measure), ...pair({ title: "Mappers", field: "mappers" }), saved];
+  byId(id).append(grid(offenders, columns, { sortBy: "Saved", pageSize: 6 }));
 }
 
 function showCompaction(report, tables) {
-  const after = (title, field, format = count) => ({
-    title: `${title} → compacted`,
-    value: (table) => table.compacted && table[field] - table.compacted[field],
-    show: (table) => [format(table[field]), muted(" → "), table.compacted ? `≈ ${format(table.compacted[field])}` : ABSENT],
-  });
-  const estimate = `with an estimate for a rewrite ${rewriteSizes(report)}.`;
-  showOffenders("small", tables.filter((table) => table.has_small_files),
-    `Tables that are mostly files under ${bytes(report.small_file_bytes)}, ${estimate}`,
-    [after("Files", "files"), after("Mappers", "mappers")]);
-  showOffenders("skew", tables.filter((table) => table.has_skew),
-    `Tables whose largest mapper reads ${report.skew_limit} or more times the median, ${estimate}`,
-    [after("Skew", "skew", times), after("Mappers", "mappers")]);
+  showOffenders(report, "small", tables.filter((table) => table.has_small_files),
+    `with many files under ${bytes(report.small_file_bytes)}`, { title: "Files", field: "files" });
+  showOffenders(report, "skew", tables.filter((table) => table.has_skew),
+    `whose largest mapper reads ${report.skew_limit} or more times the median`,
+    { title: "Skew", field: "skew", format: times });
 }
 
 function showTables(report, tables) {
