@@ -27,10 +27,9 @@ def draw_chart(title: str, times: dict[str, float], ours: str) -> str:
         top = TOP + ROW * row
         length = max(ms / max(times.values()) * BARS, 1)
         bar, text = ("ours", ' class="strong"') if name == ours else ("peer", "")
-        multiple = "" if name == ours else f" ({number(ms / times[ours])}&#215;)"
         lines += [
             f'<text{text} x="{LABELS - 10}" y="{top + 16}" text-anchor="end">{escape(name)}</text>',
             f'<rect class="{bar}" x="{LABELS}" y="{top}" width="{length:.1f}" height="22"/>',
-            f'<text{text} x="{LABELS + length + 8:.1f}" y="{top + 16}">{number(ms)} ms{multiple}</text>',
+            f'<text{text} x="{LABELS + length + 8:.1f}" y="{top + 16}">{number(ms)} ms</text>',
         ]
     return "\n".join([*lines, "</svg>", ""])

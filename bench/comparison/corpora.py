@@ -82,7 +82,7 @@ def _write_real_partition(directory: Path, columns: int) -> None:
         with path.open("wb") as out, pyorc.Writer(out, schema, **options) as writer:
             for stripe in range(STRIPES):
                 if stripe:
-                    writer.write_intermediate_footer()
+                    writer.write_intermediate_footer()  # type: ignore[attr-defined]
                 writer.writerows(dice.sample(rows, ROWS_PER_STRIPE))
 
 
@@ -93,7 +93,14 @@ def _write(recipe: Recipe, directory: Path, partitions: int) -> None:
             list(pool.map(_write_real_partition, leaves, [recipe.columns] * partitions))
         return
     run(
-        *(beside("orcplan-gen"), directory, "--files", partitions * FILES_PER_PARTITION, "--stripes", STRIPES),
+        *(
+            beside("orcplan-gen"),
+            directory,
+            "--files",
+            partitions * FILES_PER_PARTITION,
+            "--stripes",
+            STRIPES,
+        ),
         *("--partitions", partitions if recipe.partitioned else 0, "--columns", recipe.columns),
         *("--codec", recipe.codec, "--hosts", recipe.hosts),
     )

@@ -74,7 +74,9 @@ def measure(program: Path) -> dict[str, Any]:
 
 def within(name: str, now: float, before: float, tolerance: float) -> bool:
     change = now / before - 1
-    verdict = "SLOWER" if change > tolerance else "faster; --renew keeps the gain" if change < -tolerance else "ok"
+    verdict = (
+        "SLOWER" if change > tolerance else "faster; --renew keeps the gain" if change < -tolerance else "ok"
+    )
     print(f"{name:12} {before:>12,} {now:>12,} {change:>+8.1%} {tolerance:>+6.0%}  {verdict}")
     return change <= tolerance
 

@@ -73,7 +73,10 @@ def typical(timer: Timer) -> Timer:
 
 
 def against_hive(bench: Bench, title: str, scan: Scan, at_least: float | None = None) -> Figure:
-    timers = {"Hive": partial(bench.agreed(scan).hive, bench.jvm), "orcplan": typical(scan.orcplan)}
+    timers: dict[str, Timer] = {
+        "Hive": partial(bench.agreed(scan).hive, bench.jvm),
+        "orcplan": typical(scan.orcplan),
+    }
     return compare(f"Faster than Hive's steady state, {title}", JAVA_ROUNDS, timers, at_least)
 
 
@@ -96,13 +99,16 @@ def hive(bench: Bench) -> Iterator[Figure]:
 
 def hive_cold(bench: Bench) -> Iterator[Figure]:
     scan = bench.agreed(bench.scan())
-    timers = {"Hive": partial(scan.hive_cold, bench.jvm), "orcplan": typical(scan.orcplan_cold)}
+    timers: dict[str, Timer] = {
+        "Hive": partial(scan.hive_cold, bench.jvm),
+        "orcplan": typical(scan.orcplan_cold),
+    }
     yield compare("Faster than Hive's steady state, cold", JAVA_ROUNDS, timers, at_least=7)
 
 
 def hive_process(bench: Bench) -> Iterator[Figure]:
     scan = bench.agreed(bench.scan())
-    timers = {"Hive": scan.hive_process, "orcplan": typical(scan.orcplan)}
+    timers: dict[str, Timer] = {"Hive": scan.hive_process, "orcplan": typical(scan.orcplan)}
     figure = compare("Faster than Hive as a whole process", JAVA_ROUNDS, timers, at_least=40)
     bench.charted["Hive 4.1, whole process"] = median(figure.sides["Hive"])
     yield figure
@@ -184,7 +190,7 @@ def scale_hive(bench: Bench) -> Iterator[Figure]:
     """Millions of splits are too many to print, so only the counts are compared."""
     bench.agreed(bench.scan())
     scan = bench.scan("tenfold")
-    timers = {"Hive": partial(scan.hive, bench.jvm), "orcplan": typical(scan.orcplan)}
+    timers: dict[str, Timer] = {"Hive": partial(scan.hive, bench.jvm), "orcplan": typical(scan.orcplan)}
     yield compare("Faster than Hive's steady state, ten times the files", 1, timers)
 
 

@@ -74,6 +74,8 @@ def table_row(figure: Figure, judged: bool) -> str:
         f"{number(figure.value)} {figure.unit}",
         " to ".join(map(number, figure.spread)),
         figure.target + verdict,
-        ", ".join(f"{name} {number(median(side))} {figure.sides_unit}" for name, side in figure.sides.items()),
+        ", ".join(
+            f"{name} {number(median(side))} {figure.sides_unit}" for name, side in figure.sides.items()
+        ),
     )
     return f"| {' | '.join(cells)} |"

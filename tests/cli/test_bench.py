@@ -66,10 +66,14 @@ def test_text_leads_with_the_ratio(orcplan, table, baseline):
     assert any(line.startswith("No regression") for line in lines)
 
 
-@pytest.mark.parametrize(("tolerance", "factor"), [((), 1.25), (("--tolerance", "0"), 1), (("--tolerance", "40%"), 1.4)])
+@pytest.mark.parametrize(
+    ("tolerance", "factor"), [((), 1.25), (("--tolerance", "0"), 1), (("--tolerance", "40%"), 1.4)]
+)
 @pytest.mark.parametrize(("ratio", "status"), [(1e9, 0), (1e-9, 4)])
 def test_the_gate(orcplan, table, baseline, ratio, status, tolerance, factor):
-    result = orcplan.json("bench", table, *QUICK, "--baseline", baseline(floor_ratio=ratio), *tolerance, status=status)
+    result = orcplan.json(
+        "bench", table, *QUICK, "--baseline", baseline(floor_ratio=ratio), *tolerance, status=status
+    )
     (gate,) = result["gates"]
     assert gate["limit"] == pytest.approx(ratio * factor, rel=1e-4, abs=0)
     assert (gate["value"], gate["exceeded"]) == (result["floor_ratio"], status == 4)
@@ -129,10 +133,15 @@ def test_an_unfit_baseline_is_refused(orcplan, table, baseline, fields, cause):
     assert result.stdout == ""
 
 
-@pytest.mark.parametrize("text", ["", "ratio: 2", "[1]", '{"floor_ratio": 2', "[" * 30000, "[" * 15000 + "]" * 15000], ids=len)
+@pytest.mark.parametrize(
+    "text", ["", "ratio: 2", "[1]", '{"floor_ratio": 2', "[" * 30000, "[" * 15000 + "]" * 15000], ids=len
+)
 def test_what_is_not_a_baseline_is_named(orcplan, table, tmp_path, text):
     (tmp_path / "other").write_text(text)
-    assert "--save writes a baseline" in orcplan("bench", table, "--baseline", tmp_path / "other", status=2).stderr
+    assert (
+        "--save writes a baseline"
+        in orcplan("bench", table, "--baseline", tmp_path / "other", status=2).stderr
+    )
 
 
 def test_a_baseline_saved_on_windows_is_read(orcplan, table, baseline):
