@@ -7,9 +7,8 @@ static void explain_full(const combine_record *record, notes *reasons)
     if (record->limits.max > 0)
         notes_add(
             reasons, "combine_max_size",
-            "CombineHiveInputFormat gathers blocks into a split until it holds split.maxsize (%s), and fills "
-            "%s.",
-            BYTES_TEXT(record->limits.max), COUNT_TEXT(record->full));
+            "CombineHiveInputFormat gathers blocks until a split holds split.maxsize (%s), which makes %s.",
+            BYTES_TEXT(record->limits.max), PLURAL_TEXT(record->full, "full split"));
     else
         notes_add(reasons, "combine_max_size",
                   "CombineHiveInputFormat has no split.maxsize, so no split is ever full.");
@@ -21,15 +20,15 @@ static void explain_leftovers(const combine_record *record, notes *reasons)
     if (leftovers == 0)
         return;
     if (leftovers <= record->pools)
-        notes_add(reasons, "combine_leftovers", "What fills no split makes %s.",
-                  PLURAL_TEXT(leftovers, "smaller one"));
+        notes_add(reasons, "combine_leftovers", "The leftovers make %s.",
+                  PLURAL_TEXT(leftovers, "smaller split"));
     else
         notes_add(reasons, "combine_leftovers",
-                  "What fills no split makes %s: %s on nodes with split.minsize.per.node (%s) left, %s on "
+                  "The leftovers make %s: %s on nodes with split.minsize.per.node (%s) left, %s on "
                   "racks with "
                   "split.minsize.per.rack (%s) left, and %s of the rest. Raising both to split.maxsize "
                   "gathers them.",
-                  PLURAL_TEXT(leftovers, "smaller one"), COUNT_TEXT(record->node_leftovers),
+                  PLURAL_TEXT(leftovers, "smaller split"), COUNT_TEXT(record->node_leftovers),
                   BYTES_TEXT(record->limits.min_per_node), COUNT_TEXT(record->rack_leftovers),
                   BYTES_TEXT(record->limits.min_per_rack), COUNT_TEXT(record->overflow));
 }

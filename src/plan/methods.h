@@ -20,7 +20,9 @@ combine_limits combine_limits_of(const plan_config *config);
 static inline bool has_header_or_footer(const plan_request *request)
 {
     const table_definition *table = &request->query->table;
+    const bool is_probed = table->format == FORMAT_UNKNOWN && request->table->partitions.count;
+    const file_format format = is_probed ? request->table->partitions.items[0].format : table->format;
     return (table->header_lines || table->footer_lines) &&
-           (table->format == FORMAT_TEXT || !request->config->profile->cuts_past_headers) &&
+           (format == FORMAT_TEXT || !request->config->profile->cuts_past_headers) &&
            config_input_format(request->config) != INPUT_FORMAT_BUCKETIZED;
 }

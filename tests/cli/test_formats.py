@@ -60,7 +60,10 @@ def test_the_reason_names_what_set_the_split_size(orcplan, tmp_path, options, sp
     assert (plan["mappers"], plan["stripes"], plan["tails_read"]) == (splits, None, 0)
     assert codes(plan, "reasons") == ["one_per_split", "split_size"]
     assert cause in message(plan, "reasons", "split_size")
-    assert f"number of splits:{splits}\n" in orcplan("plan", tmp_path, *ON_MR, *options, "--format", "log").stdout
+    assert (
+        f"number of splits:{splits}\n"
+        in orcplan("plan", tmp_path, *ON_MR, *options, "--format", "log").stdout
+    )
 
 
 def test_codecs_go_by_suffix(orcplan, tmp_path):
@@ -150,7 +153,9 @@ def test_only_live_directories_are_cut(orcplan, ledger):
     assert {split["path"].split("/")[-2] for split in plan["splits"]} == {"base_2", "delta_3_3_0"}
     assert (plan["files"], plan["tails_read"], plan["accuracy"]) == (3, 2, "exact")
     assert {"writes_committed", "transactions_inferred"} <= set(codes(plan, "assumptions"))
-    assert "1 base, 1 delta and 1 delete delta, and leaves out 1 obsolete" in message(plan, "reasons", "transactions")
+    assert "1 base, 1 delta and 1 delete delta, and leaves out 1 obsolete" in message(
+        plan, "reasons", "transactions"
+    )
 
 
 @pytest.mark.parametrize(("hive", "splits"), [("3.1", 8), ("4.1", 2)])
@@ -164,7 +169,9 @@ def test_buckets_are_an_estimate_until_the_ddl_gives_them(orcplan, tmp_path):
     write_ids(table / "delta_1_1_0/bucket_00002", ACID_ROW)
     guessed = orcplan.json("plan", table, "--hive", "2.3")
     assert (guessed["physical_splits"], guessed["accuracy"]) == (3, "estimate")
-    ddl = define(table, "clustered by (id) into 8 buckets stored as orc tblproperties ('transactional'='true')")
+    ddl = define(
+        table, "clustered by (id) into 8 buckets stored as orc tblproperties ('transactional'='true')"
+    )
     told = orcplan.json("plan", table, "--hive", "2.3", *ddl)
     assert (told["physical_splits"], told["accuracy"]) == (8, "exact")
     assert "8 empty splits" in message(told, "reasons", "bare_buckets")
@@ -210,6 +217,28 @@ def test_each_row_of_a_comparison_is_that_plan(orcplan, tmp_path):
 
     table = list(csv.DictReader(orcplan(*query, "--compare", "--format", "csv").stdout.splitlines()))
     assert [int(line["mappers"]) for line in table] == [row["mappers"] for row in rows]
-    current = [line.split() for line in orcplan(*query, "--compare").stdout.splitlines() if line.startswith("*")]
+    current = [
+        line.split() for line in orcplan(*query, "--compare").stdout.splitlines() if line.startswith("*")
+    ]
     assert current == [["*", "Tez", "HiveInputFormat", "off", str(rows[2]["mappers"]), "12", "1.2", "GiB"]]
     assert "no log" in orcplan(*query, "--compare", "--format", "log", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "first_split", "accuracy"),
+    [
+        ("id\n1\n2\ntotal\n", (2, 4), "exact"),
+        ("id\r\n1\r\n2\r\ntotal", (3, 6), "exact"),
+        ("id\n", (0, 1), "exact"),
+        ("id\r1\r2\rtotal\r", (0, 13), "estimate"),
+    ],
+)
+def test_hive_4_takes_header_and_footer_off_the_splits(orcplan, tmp_path, text, first_split, accuracy):
+    table = tmp_path / "t"
+    table.mkdir()
+    for name in "abc":
+        (table / name).write_bytes(text.encode())
+    ddl = define(table, "tblproperties ('skip.header.line.count'='1', 'skip.footer.line.count'='1')")
+    plan = orcplan.json("plan", table, *ddl, "--slots", 1, "--detail")
+    assert (plan["splits"][0]["offset"], plan["splits"][0]["length"]) == first_split
+    assert plan["accuracy"] == accuracy

@@ -67,6 +67,12 @@ final class Execute implements Action {
       {"hive.metastore.schema.verification", "false"},
       // Storing column statistics needs tables that only the metastore's own scripts create.
       {"hive.stats.column.autogather", "false"},
+      // HiveServer2 declares these, and the metastore makes no transactional table without them.
+      {
+        "hive.metastore.client.capabilities",
+        "EXTREAD,EXTWRITE,HIVEBUCKET2,HIVEFULLACIDREAD,HIVEFULLACIDWRITE,HIVEMANAGEDINSERTREAD,"
+            + "HIVEMANAGEDINSERTWRITE,HIVEMANAGESTATS,CONNECTORREAD,CONNECTORWRITE"
+      },
       {"hive.metastore.warehouse.dir", "file://" + warehouse},
       {"hive.exec.scratchdir", temporary + "/hive"},
       {"hive.exec.local.scratchdir", temporary + "/local"},
