@@ -10,7 +10,9 @@ WIDTH, LABELS, BARS, ROW, TOP = 760, 220, 400, 32, 48
 STYLE = """
 text { font: 14px system-ui, sans-serif; fill: #1f2328 }
 .paper { fill: #fff } .peer { fill: #8c959f } .ours { fill: #0969da } .strong { font-weight: 600 }
-@media (prefers-color-scheme: dark) { text { fill: #e6edf3 } .paper { fill: #0d1117 } .ours { fill: #4493f8 } }
+@media (prefers-color-scheme: dark) {
+  text { fill: #e6edf3 } .paper { fill: #0d1117 } .ours { fill: #4493f8 }
+}
 """
 
 

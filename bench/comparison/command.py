@@ -16,11 +16,12 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from conformance.jvm import HarnessError
+
 from comparison.chart import draw_chart
 from comparison.measures import FULL_SIZE, MEASURES, OURS, Bench
 from comparison.programs import THREADS, Failure, beside, run
 from comparison.results import HEADER, Figure, table_row
-from conformance.jvm import HarnessError
 
 
 def parse_options() -> argparse.Namespace:

@@ -11,10 +11,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from comparison.corpora import STRIPES, Corpus
-from comparison.programs import ORCPLAN, ROOT, THREADS, Failure, beside, process_ms, run
 from conformance import jvm, outcome
 from conformance.case import Case, Partition
+
+from comparison.corpora import STRIPES, Corpus
+from comparison.programs import ORCPLAN, ROOT, THREADS, Failure, beside, process_ms, run
 
 PROFILE = "4.1"
 SLOTS = 500
