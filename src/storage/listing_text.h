@@ -11,4 +11,4 @@ typedef struct {
     bool has_replicas; /* set if it shows where blocks are */
 } listing_reader;
 
-orcplan_status listing_read(listing_reader *reader, const char *path, orcplan_error *error);
+orcplan_status listing_read(listing_reader *out, const char *path, orcplan_error *error);

@@ -13,14 +13,12 @@ typedef struct {
 static bool read_status_field(status_reader *reader, const char *name, span value)
 {
     storage_entry *next = &reader->next;
-    int64_t *number = is_named(name, "length")             ? &next->length
-                      : is_named(name, "blockSize")        ? &next->block_size
-                      : is_named(name, "modificationTime") ? &next->modified_ms
-                                                           : NULL;
-    if (number) {
-        reader->has_length |= number == &next->length;
-        reader->is_malformed |=
-            !span_to_int64(value, number) || (*number < 0 && number != &next->modified_ms);
+    if (is_named(name, "length")) {
+        reader->has_length = span_to_int64(value, &next->length) && next->length >= 0;
+    } else if (is_named(name, "blockSize")) {
+        reader->is_malformed |= !span_to_int64(value, &next->block_size) || next->block_size < 0;
+    } else if (is_named(name, "modificationTime")) {
+        reader->is_malformed |= !span_to_int64(value, &next->modified_ms);
     } else if (is_named(name, "type")) {
         reader->has_type = true;
         next->kind = span_is(value, "FILE")        ? ENTRY_FILE
