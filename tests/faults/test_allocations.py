@@ -22,7 +22,7 @@ RUNS = {
     "plan-text": f"plan {TABLE} --io=pread --hive=2.3 --show-settings",
     "combine": f"plan {TABLE} {PLACED} --engine=mr --format=csv",
     "rewrite": f"plan {TABLE} --rewrite=file=1G,stripe=256M --format=log",
-    "sql": f"plan {TABLE} --table-ddl=ddl.sql --sql-file=query.sql --format=json",
+    "sql": f"plan {TABLE} --table-ddl=ddl.sql --sql-file=query.sql --format=csv",
     "listing": "plan {root}/warehouse/demo.db/events --listing=fsck.txt --stored-as=orc --format=json",
     "cluster": f"plan {TABLE} --cluster=hosts=5,racks=2,replication=2 --format=json",
     "inspect": f"inspect {TABLE}/dt=2024-01-01 --detail --format=json",
