@@ -103,7 +103,7 @@ static orcplan_status set_target(void *field, const char *value, orcplan_error *
 {
     tune_goal *goal = field;
     const span text = span_trim(span_of(value));
-    const char last = text.size ? ascii_lower(text.data[text.size - 1]) : '0';
+    const char last = (char)(text.size ? ascii_lower(text.data[text.size - 1]) : '0');
     goal->mappers = goal->bytes_each = 0;
     if (!ascii_is_letter(last))
         return parse_integer(value, 1, TUNE_TARGET_LIMIT, &goal->mappers, error);

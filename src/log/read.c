@@ -183,7 +183,7 @@ static span with_plain_spaces(log_reader *reader, span line)
     size_t size = 0;
     while (line.size) {
         const bool is_space = span_take(&line, "\xC2\xA0");
-        reader->plain[size++] = is_space ? ' ' : line.data[0];
+        reader->plain[size++] = (char)(is_space ? ' ' : line.data[0]);
         line = span_skip(line, !is_space);
     }
     return (span){ reader->plain, size };

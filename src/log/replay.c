@@ -137,9 +137,7 @@ bool log_check_plan(const log_vertex *vertex, const plan *built, log_check out[L
 orcplan_status log_explain_replay(const log_vertex *vertex, plan *built, orcplan_error *error)
 {
     static const char *const hints[LOG_CHECK_COUNT] = {
-        "the files may have changed since, or the query read only some partitions (--where), or the run had "
-        "another "
-        "block size (--blocks), ORC strategy or split size, none of which a log shows (--conf)",
+        "the files may have changed, or the run had a filter (--where) or other settings (--conf)",
         "weights depend on the columns that the query read (--columns) and on the ORC strategy",
         "the slots or a grouping size are not those of the run",
         "give the real placement with --blocks and --hosts",

@@ -121,7 +121,7 @@ static bool look_up(const applier *state, span name, span *value)
     }
     if (id == NO_NAME)
         id = names_find(&state->names, name);
-    if (id != NO_NAME)
+    if (id < state->values.count)
         *value = state->values.items[id];
     else if (key_find(name) != KEY_COUNT)
         *value = span_of(settings_get(state->given, key_find(name)).text);

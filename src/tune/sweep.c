@@ -56,28 +56,33 @@ static bool parse_end(sweep_range range, span text, int64_t *value)
     for (size_t i = 0; i < text.size && size < sizeof plain; i++)
         if (text.data[i] != ',' || i == 0 || (text.size - i) % 4 != 0)
             plain[size++] = text.data[i];
-    return span_to_int64((span){ plain, size }, value) && *value >= 0 && (sweep_is_of_bytes(range) || *value <= INT32_MAX);
+    return span_to_int64((span){ plain, size }, value) && *value >= 0 &&
+           (sweep_is_of_bytes(range) || *value <= INT32_MAX);
 }
 
 orcplan_status sweep_parse(span text, sweep_range *out, orcplan_error *error)
 {
     span name, ends, from, to;
     if (!span_cut(text, "=", &name, &ends) || !span_cut(ends, "..", &from, &to))
-        return FAIL(error, ORCPLAN_EINVAL, "it takes KEY=A..B, such as slots=1..2000 or tez.grouping.max-size=64M..4G");
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "it takes KEY=A..B, such as slots=1..2000 or tez.grouping.max-size=64M..4G");
     name = span_trim(name);
     *out = (sweep_range){ .key = key_find(name) };
     if (out->key == KEY_COUNT && !span_is_nocase(name, "slots")) {
         suggestion best = { .typed = name };
         for (setting_key key = 0; key <= KEY_COUNT; key++)
             suggest(&best, sweep_name((sweep_range){ .key = key }));
-        return FAIL(error, ORCPLAN_EINVAL, "%.*s is neither slots nor a setting that can change a plan%s%s%s", SPAN_ARGS(name),
-                    best.nearest ? "; did you mean " : "", best.nearest ? best.nearest : "", best.nearest ? "?" : "");
+        return FAIL(error, ORCPLAN_EINVAL, "%.*s is neither slots nor a setting that can change a plan%s%s%s",
+                    SPAN_ARGS(name), best.nearest ? "; did you mean " : "", best.nearest ? best.nearest : "",
+                    best.nearest ? "?" : "");
     }
     if (syntax_of(*out) != SYNTAX_INT && !sweep_is_of_bytes(*out) && !sweep_is_of_fractions(*out))
         return FAIL(error, ORCPLAN_EINVAL, "%s is not a number; try its values with --set", sweep_name(*out));
     if (!parse_end(*out, from, &out->from) || !parse_end(*out, to, &out->to))
-        return FAIL(error, ORCPLAN_EINVAL, "both ends must be %s", sweep_is_of_bytes(*out) ? "sizes, such as 64M"
-                    : sweep_is_of_fractions(*out) ? "numbers from 0 to 1000000" : "whole numbers from 0 to 2147483647");
+        return FAIL(error, ORCPLAN_EINVAL, "both ends must be %s",
+                    sweep_is_of_bytes(*out)       ? "sizes, such as 64M"
+                    : sweep_is_of_fractions(*out) ? "numbers from 0 to 1000000"
+                                                  : "whole numbers from 0 to 2147483647");
     *out = (sweep_range){ out->key, MIN(out->from, out->to), MAX(out->from, out->to) };
     return ORCPLAN_OK;
 }
@@ -92,7 +97,8 @@ static int64_t value_at(sweep_range range, int step, int steps)
     if (width < steps)
         return MIN(range.from + step, range.to);
     const bool by_ratio = (double)range.to > 10 * low && width > 4.0 * steps;
-    const double exact = by_ratio ? low * pow((double)range.to / low, share) : (double)range.from + width * share;
+    const double exact =
+        by_ratio ? low * pow((double)range.to / low, share) : (double)range.from + width * share;
     const double slack = (by_ratio ? exact * MIN(log((double)range.to / low) / steps, 1) : width / steps) / 4;
     int64_t value = java_long(exact + 0.5);
     if (sweep_is_of_bytes(range)) {
@@ -115,7 +121,8 @@ static orcplan_status measure(sweeper *state, int64_t value, sweep_point *point)
 {
     const sweep_range range = state->out->range;
     plan_config config = *state->config;
-    *point = (sweep_point){ .value = value, .outcome = { .is_rejected = true, .accuracy = ACCURACY_HIVE_FAILS } };
+    *point =
+        (sweep_point){ .value = value, .outcome = { .is_rejected = true, .accuracy = ACCURACY_HIVE_FAILS } };
     if (range.key == KEY_COUNT)
         config.slots = (int32_t)value;
     else if (key_apply(range.key, sweep_value_text(range, value).text, &config, state->error) != ORCPLAN_OK)
@@ -135,8 +142,9 @@ static void name_cliff(const plan_outcome *before, sweep_point *point)
         return;
     if (before->cuts != after->cuts) {
         point->cliff_code = "hybrid_flips";
-        point->cliff_message = after->cuts == CUTS_ALL_BI ? "HYBRID flips to BI" : after->cuts == CUTS_ALL_ETL ? "HYBRID flips to ETL"
-                               : "HYBRID starts to mix BI and ETL";
+        point->cliff_message = after->cuts == CUTS_ALL_BI    ? "HYBRID flips to BI"
+                               : after->cuts == CUTS_ALL_ETL ? "HYBRID flips to ETL"
+                                                             : "HYBRID starts to mix BI and ETL";
     } else if (before->skips_grouping != after->skips_grouping) {
         point->cliff_code = after->skips_grouping ? "grouping_off" : "grouping_on";
         point->cliff_message = after->skips_grouping ? "grouping switches off" : "grouping switches on";
@@ -146,26 +154,31 @@ static void name_cliff(const plan_outcome *before, sweep_point *point)
 static orcplan_status append(sweeper *state, sweep_point point)
 {
     sweep *out = state->out;
-    const sweep_point *last = out->points.count ? &out->points.items[out->points.count - 1] : NULL;
+    const sweep_point *last =
+        out->points.items && out->points.count ? &out->points.items[out->points.count - 1] : NULL;
     if (last && last->value == point.value)
         return ORCPLAN_OK;
     if (last)
         name_cliff(&last->outcome, &point);
-    return ARRAY_PUSH(&out->points, point) ? ORCPLAN_OK : FAIL_NO_MEMORY(state->error);
+    if (!ARRAY_RESERVE(&out->points, out->points.count + 1) || !out->points.items)
+        return FAIL_NO_MEMORY(state->error);
+    out->points.items[out->points.count++] = point;
+    return ORCPLAN_OK;
 }
 
 /* Appends `end`, after the two values on either side of each change of regime on the way to it. */
 static orcplan_status advance_to(sweeper *state, sweep_point end)
 {
     enum { CLIFFS_PER_STEP = 4 };
-    for (int found = 0; state->out->points.count; found++) {
+    for (int found = 0; state->out->points.items; found++) {
         sweep_point low = state->out->points.items[state->out->points.count - 1], high = end, middle;
         if (is_same_regime(&low.outcome, &end.outcome))
             break;
         while (high.value - low.value > 1) {
             TRY(measure(state, low.value + (high.value - low.value) / 2, &middle));
             /* Where regimes flicker, settle for one edge of the last. */
-            const bool is_short = found < CLIFFS_PER_STEP ? is_same_regime(&low.outcome, &middle.outcome) : !is_same_regime(&end.outcome, &middle.outcome);
+            const bool is_short = found < CLIFFS_PER_STEP ? is_same_regime(&low.outcome, &middle.outcome)
+                                                          : !is_same_regime(&end.outcome, &middle.outcome);
             *(is_short ? &low : &high) = middle;
         }
         TRY(append(state, low));
@@ -191,7 +204,8 @@ static orcplan_status trace(sweeper *state, int steps)
     return any_planned ? ORCPLAN_OK : ORCPLAN_EINVAL; /* with the last rejection's message */
 }
 
-orcplan_status sweep_run(const plan_request *request, sweep_range range, int steps, sweep *out, orcplan_error *error)
+orcplan_status sweep_run(const plan_request *request, sweep_range range, int steps, sweep *out,
+                         orcplan_error *error)
 {
     *out = (sweep){ .range = range };
     sweeper state = { .planner.request = *request, .config = request->config, .out = out, .error = error };

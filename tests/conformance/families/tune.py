@@ -34,6 +34,14 @@ def draw_secret(dice, route, size):
     return {**secret, "tez.grouping.min-size": sizes[0], "tez.grouping.max-size": sizes[1]}
 
 
+def ask_with_secret(dice, table, route, size):
+    given = {"hive.input.format": HIVE} if (route.engine, route.input_format) == ("mr", HIVE) else {}
+    case = table.routed_case(route, given, slots=dice.spread(1, 500))
+    request = case.request()
+    request["settings"].update({key: str(value) for key, value in draw_secret(dice, route, size).items()})
+    return case, table.workspace.judge.ask(request)
+
+
 def generate(dice, workspace):
     route = dice.choice((*[Route("tez", HIVE)] * 4, Route("mr", COMBINE), Route("mr", HIVE)))
     if workspace.profile == "0.13" and route.engine == "tez":
@@ -45,12 +53,11 @@ def generate(dice, workspace):
     low, high = dice.choice(SIZES)
     for directory in table.directories(dice.spread(1, 5)):
         table.fill(directory, dice.spread(4, 40), lambda: dice.spread(low, high), odd=0)
-    given = {"hive.input.format": HIVE} if (route.engine, route.input_format) == ("mr", HIVE) else {}
-    case = table.routed_case(route, given, slots=dice.spread(1, 500))
-
-    request = case.request()
-    request["settings"].update({key: str(value) for key, value in draw_secret(dice, route, high).items()})
-    case.target = len(workspace.judge.ask(request)["groups"])
+    case, answer = ask_with_secret(dice, table, route, high)
+    if workspace.profile == "0.13" and "ArrayIndexOutOfBounds" in answer.get("error", ""):
+        # That release's ORC splitter fails on some layouts of blocks, and then there is no count to reach.
+        case, answer = ask_with_secret(dice, table, Route("mr", COMBINE), high)
+    case.target = len(answer["groups"])
     arguments = [
         "tune",
         *case.arguments(workspace.profile)[1:],
