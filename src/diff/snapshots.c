@@ -184,8 +184,7 @@ orcplan_status diff_all_tables(snapshot_diff *diff, int threads, orcplan_error *
 {
     TRY(list_tables(diff, error));
     work_queue queue = { .count = diff->tables.count };
-    const int workers = parallel_workers(threads, queue.count, 1);
-#pragma omp parallel num_threads(workers)
+#pragma omp parallel num_threads(parallel_workers(threads, queue.count, 1))
     {
         arena memory = { 0 };
         orcplan_error failure;

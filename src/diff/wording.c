@@ -44,7 +44,7 @@ const char *word_data(const table_change *change, bool is_filtered, arena *memor
                    : "The files have the same names and lengths, but other stripes or another definition.";
     if (count <= PARTITIONS_NAMED)
         return text;
-    return join(memory, text, arena_printf(memory, "%s changed in all.", PLURAL_TEXT(count, "partition")));
+    return join(memory, text, arena_printf(memory, "In all, %s changed.", PLURAL_TEXT(count, "partition")));
 }
 
 const char *word_placement(const table_change *change, arena *memory)

@@ -6,7 +6,6 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-
 from support.nights import AWKWARD_NAMES, Night
 
 MIB = 1 << 20
@@ -191,16 +190,14 @@ def test_a_warehouse_with_nothing_in_it(page, orcplan, tmp_path):
 
 def test_a_large_warehouse_builds_few_elements(page, orcplan, generator, tmp_path):
     """The elements, which are what makes a page slow, follow the screen and not the warehouse."""
-    shape = "--databases 40 --tables 10000 --partitions 20 --files 200000 --distinct 1 --columns 3 --vary --hosts 0"
-    night = Night(orcplan, generator, tmp_path, shape)
+    shape = "--databases 40 --tables 10000 --partitions 20 --files 200000 --distinct 1 --columns 3"
+    night = Night(orcplan, generator, tmp_path, f"{shape} --vary --hosts 0")
     path = write_page(orcplan, night.scan())
     page.open(path)
     assert page.texts("#totals dt + dd")[1:3] == ["10,000", "200,000"]
     assert page.run("return document.querySelectorAll('*').length") < 5000
     loaded_ms = page.run("return performance.getEntriesByType('navigation')[0].loadEventEnd")
-    print(
-        f"10,000 tables and 200,000 partitions: {path.stat().st_size / MIB:.1f} MiB, loaded in {loaded_ms:.0f} ms"
-    )
+    print(f"The large page: {path.stat().st_size / MIB:.1f} MiB, loaded in {loaded_ms:.0f} ms")
     page.photograph("large")
     page.find("#tables input").send_keys("logistics_5.orders_17")
     page.click("#tables a", "logistics_5.orders_17")

@@ -7,7 +7,6 @@ import shutil
 import sqlite3
 
 import pytest
-
 from support.nights import Night
 
 MIB = 1 << 20

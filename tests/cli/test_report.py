@@ -6,7 +6,6 @@ import shutil
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-
 from support.nights import AWKWARD_NAMES, Night
 
 MIB = 1 << 20
