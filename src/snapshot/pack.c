@@ -148,10 +148,13 @@ bool pack_file(const file_facts *file, uint32_t schema_id, arena *scratch, arena
     if (file->tail) {
         message.tail = &tail;
         SET(&tail, schema_id, schema_id);
-        tail.statistics = file->tail->stripe_statistics ? &statistics : NULL;
-        if (!fill_tail(file->tail, scratch, &tail) ||
-            (tail.statistics && !fill_statistics(file->tail, scratch, &statistics)))
-            return false;
-    }
+        if (!fill_tail(file->tail, scratch, &tail))
+return false;
+}
+if (file->tail && file->tail->stripe_statistics) {
+tail.statistics = &statistics;
+if (!fill_statistics(file->tail, scratch, &statistics))
+return false;
+}
     return pack(&message.base, keep, blob);
 }

@@ -78,15 +78,19 @@ static orcplan_status assess(const plan_request *request, plan_explainer explain
     return kept ? ORCPLAN_OK : FAIL_NO_MEMORY(error);
 }
 
+static int useful_workers(const plan_request *request, size_t partitions)
+{
+enum { FILES_WORTH_A_THREAD = 64 };
+return parallel_workers(request->threads, MIN(partitions, request->table->files.count / FILES_WORTH_A_THREAD), 1);
+}
+
 /* The whole table is the first item, so that its grouping, which is serial, overlaps with the partitions. */
 static orcplan_status assess_all(const plan_request *request, plan_explainer explain, scan_result *whole,
                                  partition_result *partitions, size_t count, const char **causes,
                                  arena *memory, orcplan_error *error)
 {
     work_queue queue = { .count = count + 1 };
-    const size_t files = request->table->files.count;
-    const int workers = parallel_workers(request->threads, MIN(count, files / 64), 1);
-#pragma omp parallel num_threads(workers)
+    #pragma omp parallel num_threads(useful_workers(request, count))
     {
         arena kept = { 0 };
         orcplan_error failure;
