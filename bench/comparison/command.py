@@ -19,7 +19,7 @@ from pathlib import Path
 from conformance.jvm import HarnessError
 
 from comparison.chart import draw_chart
-from comparison.measures import FULL_SIZE, MEASURES, OURS, Bench
+from comparison.measures import FULL_SIZE, MEASURES, ON_REQUEST, OURS, Bench
 from comparison.programs import THREADS, Failure, beside, run
 from comparison.results import HEADER, Figure, table_row
 
@@ -65,7 +65,7 @@ def measure(options: argparse.Namespace, home: Path) -> list[Figure]:
     print(f"{options.files:,} files; {machine}; load {os.getloadavg()[0]:.1f} at the start\n\n{HEADER}")
     figures = []
     with Bench(options.files, home) as bench:
-        for name in options.only or MEASURES:
+        for name in options.only or [name for name in MEASURES if name not in ON_REQUEST]:
             for figure in MEASURES[name](bench):
                 figures.append(figure)
                 print(table_row(figure, judged=options.files == FULL_SIZE), flush=True)

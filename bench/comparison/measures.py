@@ -225,3 +225,5 @@ MEASURES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "grouper": grouper,
     "hive-scale": scale_hive,
 }
+# These run only when named. Hive needs minutes and most of a large machine's memory for this one.
+ON_REQUEST = ("hive-scale",)

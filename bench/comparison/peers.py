@@ -19,8 +19,13 @@ from comparison.programs import ORCPLAN, ROOT, THREADS, Failure, beside, process
 
 PROFILE = "4.1"
 SLOTS = 500
-# The collector is the one that Tez gives its ApplicationMaster.
-JVM_OPTIONS = ("-XX:+UseParallelGC", "-XX:MaxRAMPercentage=60", "-Djudge.timing=true")
+# The collector is the one that Tez gives its ApplicationMaster, and the heap starts large enough to spare it.
+JVM_OPTIONS = (
+    "-XX:+UseParallelGC",
+    "-XX:InitialRAMPercentage=30",
+    "-XX:MaxRAMPercentage=60",
+    "-Djudge.timing=true",
+)
 # The judge departs from these defaults to make its answers repeatable, which would slow Hive down.
 AS_DEPLOYED = {
     "hive.orc.compute.splits.num.threads": "10",
