@@ -96,7 +96,8 @@ static orcplan_status measure(bench_state *state, const invocation *call, const 
     table_input *input = &state->input;
     TRY(table_input_read(input, &call->operands, TAILS_NEEDED, error));
     const file_access *opened = &input->opened;
-    if (!opened->storage || !opened->storage->ops->open_reader || input->table.is_estimate)
+    if (!opened->storage || !opened->storage->ops->open_reader || input->table.is_estimate ||
+        input->rewrite.given)
         return FAIL(error, ORCPLAN_EINVAL,
                     "bench times real files as they are, not a listing, a snapshot or a simulation");
     const latency_request request = {

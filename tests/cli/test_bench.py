@@ -4,6 +4,9 @@ import json
 import shutil
 
 import pytest
+from servers import isolated_environment
+from servers.scripted import WebHdfs
+from servers.table import Table
 from support.orcfile import Stripe, write_orc
 
 FILES = 12
@@ -192,3 +195,22 @@ def test_a_cold_run_that_reached_no_disk_says_so(orcplan, tmp_path):
     result = orcplan.json("bench", tmp_path, "--cold", "--stored-as", "orc")
     assert result["cold"]
     assert "not_cold" in [warning["code"] for warning in result["warnings"]]
+
+
+@pytest.mark.parametrize("option", ["--rewrite=file=1G,stripe=64M", "--cluster=hosts=4"])
+def test_a_simulation_is_not_timed(orcplan, table, option):
+    assert "real files as they are" in orcplan("bench", table, option, status=2).stderr
+
+
+def test_a_remote_table_has_a_floor_but_no_cold_mode(orcplan, tmp_path):
+    table = Table(tmp_path)
+    with WebHdfs(table.root, None) as server:
+        server.blocks = table.blocks.get
+        options = (f"webhdfs://{server.address}/w/t", "--tails", "all")
+        result = orcplan.json("bench", *options, "--repeats", 1, env=isolated_environment())
+        plan = orcplan.json("plan", *options, env=isolated_environment())
+        refusal = orcplan("bench", *options, "--cold", status=2, env=isolated_environment())
+    assert (result["mappers"], result["tails_read"]) == (plan["mappers"], plan["tails_read"])
+    assert result["requests"]["reads"] >= result["tails_read"] > 0
+    assert result["floor_ratio"] > 0
+    assert "only local files" in refusal.stderr
