@@ -6,7 +6,6 @@ import shlex
 from pathlib import Path
 
 import pytest
-
 from servers import isolated_environment
 from servers.scripted import S3, WebHdfs
 from servers.table import Table
