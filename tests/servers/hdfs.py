@@ -17,9 +17,10 @@ from servers.table import site_file
 JAVA = Path(__file__).resolve().parent / "java"
 # libcurl takes any name under localhost for loopback, and the JVM has a hosts file, so DNS is never asked.
 # Every DataNode has the address 127.0.0.1, and its name is in no order with its port.
+# No two names share a bucket of a Java HashMap, or Combine's groups would change with the order of replicas.
 RACKS = {
     f"{name}.localhost": f"/rack-{n % 2}"
-    for n, name in enumerate(("zeta", "n10", "alpha", "n9", "mu", "beta"))
+    for n, name in enumerate(("zeta", "tau", "alpha", "n9", "mu", "beta"))
 }
 BLOCK_SIZE = 1 << 20
 FAILOVER = "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider"
