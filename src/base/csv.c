@@ -114,7 +114,7 @@ static bool is_decoration(span line)
 {
     line = span_trim(line);
     size_t drawn = 0;
-    while (drawn < line.size && strchr("+-=|: ", line.data[drawn]))
+    while (drawn < line.size && strchr("+-=|:` ", line.data[drawn]))
         drawn++;
     if (drawn == line.size)
         return true;

@@ -35,8 +35,16 @@ orcplan_status given_add(given_splits *given, span path, int64_t offset, int64_t
 enum { LENGTH, PATH, OFFSET, WEIGHT, HOSTS, COLUMN_COUNT };
 static const char *const column_names[COLUMN_COUNT] = { "length", "path", "offset", "weight", "hosts" };
 
+static bool is_total(span path)
+{
+    span_take_nocase(&path, "grand ");
+    return span_is_nocase(path, "total") || span_is_nocase(path, "totals") || span_is_nocase(path, "total:");
+}
+
 static orcplan_status add_row(void *given, const span *cells, orcplan_error *error)
 {
+    if (is_total(cells[PATH])) /* a spreadsheet's last row */
+        return ORCPLAN_OK;
     int64_t length, offset = 0;
     TRY(csv_whole_number(cells[LENGTH], column_names[LENGTH], &length, error));
     int64_t weight = length;

@@ -71,6 +71,11 @@ def test_a_spreadsheets_export_on_standard_input(orcplan):
     assert (plan["bytes"], plan["mappers"]) == (40_000_000, 2)
 
 
+def test_a_row_of_totals_is_no_split(orcplan, tmp_path):
+    splits = write_splits(tmp_path, ["/t/a,10", "/t/total,20", "Total,30"], "path,length")
+    assert orcplan.json("group", splits, "--desired=1")["physical_splits"] == 2
+
+
 def test_no_splits_need_no_mappers(orcplan, tmp_path):
     assert orcplan.json("group", write_splits(tmp_path, []), "--desired=5")["mappers"] == 0
 

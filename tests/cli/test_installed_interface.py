@@ -1,4 +1,4 @@
-"""What an installation promises besides the command: the library's symbols, the man pages and the completion."""
+"""What is installed besides the command: the library's symbols, the man pages and the completion."""
 
 import re
 import shutil

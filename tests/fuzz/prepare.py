@@ -11,7 +11,7 @@ from seeds import SEEDS  # noqa: E402
 
 
 def words(target: str) -> list[str]:
-    """The short string literals of the modules that the target names, so that new keywords need no listing."""
+    """The short string literals of the modules that the target names, so that keywords need no list."""
     headers = re.findall(r'#include "([\w/]+)\.h"', (HERE / f"{target}.c").read_text())
     modules = {header.split("/")[0] for header in headers} - {"base", "report"}
     sources = [path for module in modules for path in (HERE.parents[1] / "src" / module).rglob("*.c")]

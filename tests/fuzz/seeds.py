@@ -79,7 +79,8 @@ def snapshot_seeds() -> dict[str, bytes]:
         length = write_orc(file, "struct<id:int,b:string,c:array<double>>", stripes)
         file.with_name("broken").write_bytes(b"ORC")
         report.write_text(
-            f"{file} {length} bytes, 1 block(s):  OK\n0. BP-1:blk_1_1 len={length} repl=1 [/r/10.0.0.1:9866]\n"
+            f"{file} {length} bytes, 1 block(s):  OK\n"
+            f"0. BP-1:blk_1_1 len={length} repl=1 [/r/10.0.0.1:9866]\n"
             "Status: HEALTHY\n"
         )
         options = [

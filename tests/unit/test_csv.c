@@ -29,7 +29,7 @@ static const struct table_case {
       "(0.1 seconds)\n",
       .rows = CLEAN },
     { "psql", " length | file_path\n--------+----\n 1 | a b\n 2 | c\n(2 rows)\n", .rows = CLEAN },
-    { "Markdown", "| length | file_path |\n|---:|:---|\n| 1 | a b |\n| 2 | c |\n", .rows = CLEAN },
+    { "Markdown", "```\n| length | file_path |\n|---:|:---|\n| 1 | a b |\n| 2 | c |\n```", .rows = CLEAN },
     { "quoted separators and line breaks", "length,file_path\n1,\"a,\"\"b\"\"\n\n---\nc\"\n",
       .rows = "[1|a,\"b\"\n\n---\nc]" },
     { "an absent column", "length\n1\n", .rows = "[1|]" },
