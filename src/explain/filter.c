@@ -64,6 +64,11 @@ static void name_obstacles(plan *built, const term *tree, size_t *named)
     if (tree->obstacle && ++*named <= TERMS_NAMED)
         notes_add(&built->count.warnings, "not_pushed_down", "%s prunes no stripe: %s.",
                   expression_excerpt(tree->source).text, causes[tree->obstacle]);
+    if (tree->overlooks_not && !tree->obstacle && built->cut.outcome.pruning.stripes)
+        notes_add(&built->count.warnings, "wrong_pruning",
+                  "Hive %s overlooks the NOT in %s when it tests stripes, so it skips rows that match. Write "
+                  "it with < and >.",
+                  built->config.profile->name, expression_excerpt(tree->source).text);
     for (size_t i = 0; !tree->obstacle && term_is_junction(tree) && i < tree->count; i++)
         name_obstacles(built, tree->operands[i], named);
 }

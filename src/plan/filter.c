@@ -12,7 +12,8 @@ static void describe_column(const void *context, filter_column *column)
     column->is_partition = table_has_partition_column(view->request, column->name);
     column->is_known = column->is_partition || id != NO_NAME;
     if (column->is_partition) {
-        const schema_type *declared = definition_find(view->request->query->table.partition_columns, column->name);
+        const schema_type *declared =
+            definition_find(view->request->query->table.partition_columns, column->name);
         column->type = declared ? *declared : (schema_type){ .kind = TYPE_STRING };
     } else if (column->is_known) {
         const table_column *found = &view->reading->columns.items[id];
@@ -62,7 +63,7 @@ bool term_spares_data(const compiled_filter *filter, const term *tree)
 
 static bool has_stripe_test(const compiled_filter *filter, const term *tree)
 {
-    if (tree->obstacle || !term_is_junction(tree))
+    if (tree->obstacle || tree->is_dropped || !term_is_junction(tree))
         return !tree->obstacle && term_is_leaf(tree) && !filter->columns[tree->column].is_partition;
     for (size_t i = 0; i < tree->count; i++)
         if (has_stripe_test(filter, tree->operands[i]))
@@ -85,18 +86,24 @@ static bool prune_partitions(scan_filter *filter, partition_list *partitions)
     return true;
 }
 
-orcplan_status scan_filter_apply(const plan_request *request, partition_list *partitions, scan_filter *filter, orcplan_error *error)
+orcplan_status scan_filter_apply(const plan_request *request, partition_list *partitions, scan_filter *filter,
+                                 orcplan_error *error)
 {
     const query *scan = request->query;
     const plan_config *config = request->config;
     compiled_filter *compiled = &filter->compiled;
     const table_view view = { request, &filter->reading };
-    if (!table_columns_find(request, &filter->reading) || !filter_compile(scan->filter, config->profile->filters, describe_column, &view, compiled) || !filter_optimize(compiled))
+    if (!table_columns_find(request, &filter->reading) ||
+        !filter_compile(scan->filter, config->profile->filters, config->cbo, describe_column, &view,
+                        compiled) ||
+        !filter_optimize(compiled))
         return FAIL_NO_MEMORY(error);
     const term *root = compiled->root;
     filter->judge = (partition_judge){ .filter = compiled, .declared = scan->table.partition_columns };
-    filter->is_false = compiled->rules->merging != MERGES_NOTHING && (scan->shape.limit_is_zero || (root && root->kind == TERM_FALSE));
-    if (root && config->ppd && !filter->is_false && partitions->count && *partitions->items[0]->name && !prune_partitions(filter, partitions))
+    filter->is_false = compiled->rules->narrowing != NARROWS_NUMBERS &&
+                       (scan->shape.limit_is_zero || (root && root->kind == TERM_FALSE));
+    if (root && config->ppd && !filter->is_false && partitions->count && *partitions->items[0]->name &&
+        !prune_partitions(filter, partitions))
         return FAIL_NO_MEMORY(error);
     filter->is_false |= root && root->outcomes == TRUTH_FALSE;
     if (filter->is_false)

@@ -31,7 +31,7 @@ static void note_compiler(plan *built)
                   expression_excerpt(filter->compiled.refused).text, key_name(KEY_CHECKS_TYPES));
         count_doubt(count, ACCURACY_HIVE_FAILS);
     }
-    if (scan->filter && !built->config.cbo && filter->compiled.rules->merging != MERGES_NOTHING) {
+    if (scan->filter && !built->config.cbo && !built->config.profile->filters->unoptimized) {
         notes_add(
             &count->warnings, "not_modelled",
             "With %s off Hive converts and merges a filter's terms otherwise, which orcplan does not model.",
@@ -58,6 +58,19 @@ static void note_columns(plan *built)
                   "\"%s\" is no partition column, so it is taken to be a column of the files; --table-ddl "
                   "would check that.",
                   unknown);
+    const int64_t renamed = built->cut.outcome.pruning.renamed_files;
+    if (renamed && scan->table.columns) {
+        notes_add(
+            &built->count.warnings, "columns_by_position",
+            "Hive matches columns by position, as %s is on, so in %s it reads a column of another name.",
+            key_name(KEY_FORCE_POSITIONAL), PLURAL_TEXT(renamed, "file"));
+    } else if (renamed) {
+        notes_add(&built->count.assumptions, "column_order",
+                  "Hive matches columns by position, as %s is on, and the files' orders differ. The first "
+                  "file's is taken for the table's; --table-ddl would tell.",
+                  key_name(KEY_FORCE_POSITIONAL));
+        count_doubt(&built->count, ACCURACY_ESTIMATE);
+    }
     if (built->cut.outcome.pruning.reshaped_files && config_groups_on_tez(&built->config)) {
         notes_add(&built->count.warnings, "nested_fields",
                   "In %s a column's nested fields differ from the table's, if only in letter case. Hive "
@@ -101,6 +114,8 @@ static key_set keys_of_query(const plan *built)
     key_set keys = built->request.query->filter ? KEY_BIT(KEY_PPD) | KEY_BIT(KEY_CBO) : 0;
     if (filter->tests_stripes)
         keys |= KEY_BIT(KEY_INDEX_FILTER) | KEY_BIT(KEY_PPD_STORAGE);
+    if (built->cut.outcome.pruning.renamed_files)
+        keys |= KEY_BIT(KEY_FORCE_POSITIONAL);
     if (filter->compiled.refused)
         keys |= KEY_BIT(KEY_CHECKS_TYPES);
     if (built->request.query->has_statement)

@@ -402,8 +402,11 @@ static const expression *parse_comparison(parser *sql, const char *start, unsign
                                           const expression *left)
 {
     const expression *right = parse_arithmetic(sql, 0);
-    return apply(sql, start, (expression){ .kind = EXPRESSION_COMPARE, .holds_when = holds_when }, left,
-                 right);
+    return apply(sql, start,
+                 (expression){ .kind = EXPRESSION_COMPARE,
+                               .holds_when = holds_when,
+                               .traits = holds_when & IS_NULL_SAFE ? USES_NULL_SAFETY : 0 },
+                 left, right);
 }
 
 /* After IS. */

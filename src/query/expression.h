@@ -37,6 +37,7 @@ typedef enum {
     USES_GENERATED = 8, /* a lateral view's column */
     USES_RANDOM = 16,
     USES_TODAY = 32,
+    USES_NULL_SAFETY = 64,
 } expression_trait;
 
 enum { EXPRESSION_MAX_NODES = 1000000 };

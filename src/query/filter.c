@@ -6,6 +6,7 @@
 
 /* From this many items on, the optimizer leaves an IN list as it is. */
 enum { LONG_LIST = 16 };
+enum { NANOS_A_MILLISECOND = 1000000 };
 
 static term *compile(compiled_filter *filter, const expression *tree, bool negated);
 
@@ -55,12 +56,19 @@ static bool constant_value(compiled_filter *filter, const expression *tree, sql_
     if (value->is_null)
         return true;
     if (value->type == TYPE_TIMESTAMP && filter->rules->cuts_timestamps)
-        value->time.nanos -= value->time.nanos % 1000000;
+        value->time.nanos -= value->time.nanos % NANOS_A_MILLISECOND;
     /* There were no decimal literals without a suffix yet. */
     if (value->type == TYPE_DECIMAL && !folds_constants(filter) &&
         ascii_lower(tree->source.data[tree->source.size - 1]) != 'd')
         value_cast(value, TYPE_DOUBLE, NULL);
     return true;
+}
+
+static bool is_literal(const compiled_filter *filter, const expression *tree)
+{
+    const bool is_signed = rewrites_freely(filter) && is_call(tree, "negative");
+    return !filter->rules->casts_comparisons ||
+           (is_signed ? tree->operands[0] : tree)->kind == EXPRESSION_CONSTANT;
 }
 
 static term *other(compiled_filter *filter, const expression *tree, bool negated, obstacle_kind obstacle)
@@ -76,20 +84,16 @@ static term *always_null(compiled_filter *filter, const expression *tree, bool n
                                    : other(filter, tree, negated, OBSTACLE_NULL);
 }
 
-/* A column whose type nothing tells is taken to have that of its first constant. */
-static filter_column *column_against(compiled_filter *filter, uint32_t id, const sql_value *constant)
+/* A column whose type nothing tells is taken to have that of its constant. */
+static filter_column column_against(const compiled_filter *filter, uint32_t id, const sql_value *constant)
 {
-    filter_column *column = &filter->columns[id];
-    if (!column->is_known && column->type.kind == TYPE_STRUCT && !constant->is_null)
-        column->type.kind = class_of(constant->type) == CLASS_INTEGER ? TYPE_BIGINT : constant->type;
+    filter_column column = filter->columns[id];
+    const value_class class = class_of(constant->type);
+    if (!column.is_known)
+        column.type.kind = class == CLASS_INTEGER ? TYPE_BIGINT
+                           : class == CLASS_TEXT  ? TYPE_STRING
+                                                  : constant->type;
     return column;
-}
-
-static bool has_statistics(const compiled_filter *filter, const filter_column *column)
-{
-    const value_class class = class_of(column->type.kind);
-    return class != CLASS_OTHER &&
-           (filter->rules->knows_nulls || (class != CLASS_BOOLEAN && class != CLASS_TIMESTAMP));
 }
 
 static unsigned mirrored(unsigned holds_when)
@@ -100,11 +104,10 @@ static unsigned mirrored(unsigned holds_when)
 
 static term *compared(compiled_filter *filter, term model, const sql_value *constant)
 {
-    if (filter->rules->drops_null_safety)
-        model.holds_when &= ~(unsigned)IS_NULL_SAFE;
+
     if (model.holds_when & IS_NULL_SAFE) {
         model.stays_apart = true;
-        if (model.negated && rewrites_freely(filter))
+        if (model.negated && folds_constants(filter))
             return other(filter, model.source, true, OBSTACLE_FORM);
     } else if (model.negated) {
         model.holds_when ^= IS_LESS | IS_EQUAL | IS_GREATER;
@@ -127,9 +130,12 @@ static term *unfit(compiled_filter *filter, const expression *tree, bool negated
                    uint32_t column)
 {
     if (outcome == BREAKS_READER)
-        return term_new(filter,
-                        (term){ .kind = TERM_IN, .column = column, .source = tree, .throws_on_miss = true });
-    return other(filter, tree, negated, outcome == CASTS_COLUMN ? OBSTACLE_CAST : OBSTACLE_TYPE);
+        return term_new(filter, (term){ .kind = TERM_IN,
+                                        .column = column,
+                                        .type = filter->columns[column].type.kind,
+                                        .source = tree,
+                                        .throws_on_miss = true });
+    return other(filter, tree, negated, OBSTACLE_TYPE);
 }
 
 static term *compile_comparison(compiled_filter *filter, const expression *tree, bool negated)
@@ -149,25 +155,30 @@ static term *compile_comparison(compiled_filter *filter, const expression *tree,
             filter_doubt(filter, tree);
         return other(filter, tree, negated, OBSTACLE_FORM);
     }
-    const filter_column *column = column_against(filter, id, &constant);
-    if (filter->rules->checks_types && !filter->refused && column->is_known && !constant.is_null &&
-        comparison_is_unsafe(column->type.kind, constant.type))
+    const filter_column column = column_against(filter, id, &constant);
+    if (filter->rules->checks_types && !filter->refused && column.is_known && !constant.is_null &&
+        comparison_is_unsafe(column.type.kind, constant.type))
         filter->refused = tree;
-    const fit outcome = fit_compared(filter, column, holds_when, &constant);
+    const fit outcome =
+        fit_compared(filter, &column, holds_when, is_literal(filter, tree->operands[!side]), &constant);
     if (outcome == NEVER_EQUALS)
-        return term_constant(filter, negated);
+        return folds_constants(filter) ? term_constant(filter, negated)
+                                       : other(filter, tree, negated, OBSTACLE_TYPE);
     if (outcome == FITS_AS_NULL)
         return holds_when & IS_NULL_SAFE ? other(filter, tree, negated, OBSTACLE_NULL)
                                          : always_null(filter, tree, negated);
-    if (!has_statistics(filter, column))
+    if (!filter_has_statistics(filter, column.type.kind))
         return other(filter, tree, negated, OBSTACLE_TYPE);
-    if (outcome != FITS)
+    if (outcome != FITS && outcome != CASTS_COLUMN)
         return unfit(filter, tree, negated, outcome, id);
+    if (constant.type == TYPE_TIMESTAMP && filter->rules->compares_milliseconds && !column.is_partition)
+        constant.time.nanos -= constant.time.nanos % NANOS_A_MILLISECOND;
     return compared(filter,
                     (term){ .kind = TERM_COMPARE,
                             .negated = negated,
                             .holds_when = holds_when,
                             .column = id,
+                            .type = outcome == FITS ? column.type.kind : constant.type,
                             .source = tree },
                     &constant);
 }
@@ -233,25 +244,37 @@ static term *compile_list(compiled_filter *filter, const expression *tree, bool 
     for (size_t i = 0; i < given; i++)
         if (!values || id == NO_NAME || !constant_value(filter, tree->operands[i + 1], &values[i]))
             return other(filter, tree, negated, OBSTACLE_FORM);
-    const filter_column *column = column_against(filter, id, values);
-    if (!has_statistics(filter, column))
+    const filter_column column = column_against(filter, id, values);
+    if (!filter_has_statistics(filter, column.type.kind))
         return other(filter, tree, negated, OBSTACLE_TYPE);
 
-    term model = { .kind = is_in ? TERM_IN : TERM_BETWEEN, .negated = negated, .column = id, .source = tree };
-    const type_kind common = list_type(column, is_in, values);
+    term model = { .kind = is_in ? TERM_IN : TERM_BETWEEN,
+                   .negated = negated,
+                   .column = id,
+                   .type = column.type.kind,
+                   .source = tree,
+                   .overlooks_not = negated && !is_in && filter->rules->between == OVERLOOKS_EVERY_NOT };
+    const type_kind common = list_type(&column, is_in, values);
     const bool skips_nulls = rewrites_freely(filter) && given < LONG_LIST;
     size_t count = 0;
     for (size_t i = 0; i < given; i++) {
-        const fit outcome = fit_listed(filter, column, is_in, common, &values[i]);
-        if (outcome == FITS_AS_NULL && (!is_in || (column->is_partition && !skips_nulls)))
+        const fit outcome =
+            fit_listed(filter, &column, is_in, common, is_literal(filter, tree->operands[i + 1]), &values[i]);
+        if (outcome == FITS_AS_NULL && (!is_in || (column.is_partition && !skips_nulls)))
             return is_in || negated ? other(filter, tree, negated, OBSTACLE_NULL)
                                     : always_null(filter, tree, negated);
-        if (outcome != FITS && outcome != FITS_AS_NULL && outcome != NEVER_EQUALS)
+        if (outcome == MISFITS || outcome == BREAKS_READER)
             return unfit(filter, tree, negated, outcome, id);
+        if (outcome == FITS || outcome == CASTS_COLUMN) {
+            const type_kind type = outcome == FITS ? column.type.kind : values[i].type;
+            if (count > 0 && type != model.type)
+                return other(filter, tree, negated, OBSTACLE_CAST);
+            model.type = type;
+            if (skips_nulls || !model.throws_on_miss)
+                values[count++] = values[i];
+        }
         /* The stripe test goes through the list in order, and throws when it comes to a NULL. */
         model.throws_on_miss |= outcome == FITS_AS_NULL;
-        if (outcome == FITS && (skips_nulls || !model.throws_on_miss))
-            values[count++] = values[i];
     }
     return is_in ? finish_in(filter, model, values, count, model.throws_on_miss)
                  : term_leaf(filter, model, values, count);
@@ -263,17 +286,20 @@ static term *compile_column_test(compiled_filter *filter, const expression *tree
     const uint32_t id = bare_column(filter, is_bare ? tree : tree->operands[0]);
     if (id == NO_NAME)
         return other(filter, tree, negated, OBSTACLE_FORM);
-    const sql_value truth = sql_boolean(true);
-    const filter_column *column = is_bare ? column_against(filter, id, &truth) : &filter->columns[id];
-    if ((is_bare && column->type.kind != TYPE_BOOLEAN) ||
-        (column->is_known && !has_statistics(filter, column)))
-        return other(filter, tree, negated, OBSTACLE_TYPE);
+    const filter_column *column = &filter->columns[id];
     if (!is_bare)
-        return term_new(filter,
-                        (term){ .kind = TERM_IS_NULL, .negated = negated, .column = id, .source = tree });
+        return term_new(filter, (term){ .kind = TERM_IS_NULL,
+                                        .negated = negated,
+                                        .column = id,
+                                        .type = column->type.kind,
+                                        .source = tree });
+    if (column->is_known && column->type.kind != TYPE_BOOLEAN)
+        return other(filter, tree, negated, OBSTACLE_TYPE);
+    const sql_value truth = sql_boolean(true);
     const term model = { .kind = TERM_COMPARE,
                          .holds_when = negated ? IS_LESS | IS_GREATER : IS_EQUAL,
                          .column = id,
+                         .type = TYPE_BOOLEAN,
                          .source = tree,
                          .is_bare = !negated };
     return term_leaf(filter, model, &truth, 1);
@@ -291,11 +317,10 @@ static term *compile_negation(compiled_filter *filter, const expression *tree, b
 {
     const expression *operand = tree->operands[0];
     term *result = compile(filter, operand, !negated);
-    /* The oldest stripe test overlooks the NOT in "x NOT BETWEEN", and so prunes the wrong stripes. */
     const bool is_infix = operand->source.data == tree->source.data;
-    if (is_infix && result->kind == TERM_BETWEEN && !folds_constants(filter) &&
-        !filter->columns[result->column].is_partition)
-        result->negated = negated;
+    if (is_infix && operand->kind == EXPRESSION_BETWEEN && result->kind == TERM_BETWEEN &&
+        filter->rules->between == OVERLOOKS_INFIX_NOT)
+        result->overlooks_not = true;
     return result;
 }
 
@@ -323,10 +348,11 @@ static term *compile(compiled_filter *filter, const expression *tree, bool negat
     return other(filter, tree, negated, OBSTACLE_FORM);
 }
 
-bool filter_compile(const expression *condition, const filter_rules *rules, column_describer describe,
-                    const void *context, compiled_filter *out)
+bool filter_compile(const expression *condition, const filter_rules *rules, bool is_optimized,
+                    column_describer describe, const void *context, compiled_filter *out)
 {
-    *out = (compiled_filter){ .rules = rules };
+    const bool falls_back = !is_optimized || (condition && condition->traits & USES_NULL_SAFETY);
+    *out = (compiled_filter){ .rules = falls_back && rules->unoptimized ? rules->unoptimized : rules };
     if (!condition)
         return true;
     if (!expression_add_columns(condition, &out->names))

@@ -37,13 +37,16 @@ struct term {
     bool negated;        /* never of a comparison, unless it is null-safe */
     unsigned holds_when; /* of a comparison */
     uint32_t column;
+    type_kind type;          /* in which it is tested: the column's own, unless Hive casts it */
     const sql_value *values; /* those of IN in rising order */
     term **operands;
     size_t count; /* of either */
     const expression *source;
     obstacle_kind obstacle;
+    bool is_dropped;     /* an OR that Hive does not test, as one of its operands has an obstacle */
     bool is_bare;        /* a boolean column that stands for column = true */
     bool stays_apart;    /* the optimizer does not merge it */
+    bool overlooks_not;  /* Hive's stripe test takes it for its opposite */
     bool throws_on_miss; /* Hive's stripe test throws unless one of `values` decides it */
     unsigned outcomes;   /* a set of `truth`: what it was for the partitions kept so far */
 };
@@ -73,10 +76,10 @@ typedef struct {
     arena memory;
 } compiled_filter;
 
-/* `*out` must stay where it is until filter_free(), which is due after a failure too. False when memory runs
- * out. */
-bool filter_compile(const expression *condition, const filter_rules *rules, column_describer describe,
-                    const void *context, compiled_filter *out);
+/* `*out` must stay where it is until filter_free(), which is due after a failure too. `is_optimized` is
+ * hive.cbo.enable. False when memory runs out. */
+bool filter_compile(const expression *condition, const filter_rules *rules, bool is_optimized,
+                    column_describer describe, const void *context, compiled_filter *out);
 /* Applies the optimizer's rewrites, and marks what stripes cannot be tested by. */
 bool filter_optimize(compiled_filter *filter);
 void filter_free(compiled_filter *filter);

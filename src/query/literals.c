@@ -61,7 +61,9 @@ static bool narrow(compiled_filter *filter, const schema_type *type, sql_value *
         return narrow_to_integer(rules, type->kind, constant);
     if (class_of(type->kind) == CLASS_REAL || (type->kind == TYPE_DECIMAL && rules->narrows_to_decimal)) {
         sql_value number = *constant;
-        if (!(is_text || type_is_number(number.type)) || convert(filter, type->kind, &number) != FITS)
+        const bool is_number = type_is_number(number.type) &&
+                               (number.type != TYPE_DECIMAL || rules->narrowing == NARROWS_EXACTLY);
+        if (!(is_text || is_number) || convert(filter, type->kind, &number) != FITS)
             return false;
         *constant = number;
         return true;
@@ -122,42 +124,19 @@ static fit fit_oldest(compiled_filter *filter, const filter_column *column, unsi
             return NEVER_EQUALS;
     }
     if (column->is_partition)
-        return class_of(constant->type) == class_of(type) ? FITS : CASTS_COLUMN;
+        return class_of(constant->type) == class_of(type) ? FITS : MISFITS;
     return fit_unconverted(filter, type, constant);
 }
 
-fit fit_compared(compiled_filter *filter, const filter_column *column, unsigned holds_when,
-                 sql_value *constant)
-{
-    const type_kind type = column->type.kind;
-    if (constant->is_null)
-        return FITS_AS_NULL;
-    if (filter->rules->narrowing == NARROWS_NUMBERS)
-        return fit_oldest(filter, column, holds_when, constant);
-    if (narrow(filter, &column->type, constant))
-        return FITS;
-    const bool is_equality = (holds_when & ~(unsigned)IS_NULL_SAFE) == IS_EQUAL;
-    const bool was_parsed = class_of(type) == CLASS_INTEGER || class_of(type) == CLASS_REAL;
-    decimal number;
-    if (filter->rules->narrowing == NARROWS_AND_CASTS && is_equality && was_parsed &&
-        class_of(constant->type) == CLASS_TEXT && !exact_number(constant, &number))
-        return NEVER_EQUALS;
-    return cast_to_common(filter, type, comparison_type(type, constant->type), constant);
-}
-
-type_kind list_type(const filter_column *column, bool is_in, const sql_value *constants)
-{
-    type_kind common = column->type.kind;
-    for (size_t i = 0; i < (is_in ? 1U : 2U); i++)
-        if (!constants[i].is_null && common != TYPE_BINARY)
-            common = comparison_type(common, constants[i].type);
-    return common;
-}
-
 /* With no casts in the plan, the stripe test converts by rules of its own. */
-static fit box(compiled_filter *filter, type_kind column, sql_value *constant)
+static fit box(compiled_filter *filter, const filter_column *tested, sql_value *constant)
 {
+    const type_kind column = tested->type.kind;
     const value_class given = class_of(constant->type);
+    if (tested->is_partition) /* which no stripe test sees */
+        return given == class_of(column) ? FITS : MISFITS;
+    const bool is_rounded =
+        given == CLASS_DECIMAL && (column == TYPE_FLOAT || filter->rules->rounds_decimals_to_float);
     moment time;
     bool has_time;
     switch (class_of(column)) {
@@ -166,7 +145,7 @@ static fit box(compiled_filter *filter, type_kind column, sql_value *constant)
                                                                                                 : MISFITS;
     case CLASS_REAL:
         return type_is_number(constant->type)
-                   ? convert(filter, given == CLASS_DECIMAL ? TYPE_FLOAT : TYPE_DOUBLE, constant)
+                   ? convert(filter, is_rounded ? TYPE_FLOAT : TYPE_DOUBLE, constant)
                    : MISFITS;
     case CLASS_DATE:
     case CLASS_TIMESTAMP:
@@ -179,30 +158,60 @@ static fit box(compiled_filter *filter, type_kind column, sql_value *constant)
     }
 }
 
+fit fit_compared(compiled_filter *filter, const filter_column *column, unsigned holds_when, bool is_literal,
+                 sql_value *constant)
+{
+    const type_kind type = column->type.kind;
+    if (constant->is_null)
+        return FITS_AS_NULL;
+    if (filter->rules->narrowing == NARROWS_NUMBERS)
+        return fit_oldest(filter, column, holds_when, constant);
+    if (is_literal && narrow(filter, &column->type, constant))
+        return FITS;
+    const bool is_equality = (holds_when & ~(unsigned)IS_NULL_SAFE) == IS_EQUAL;
+    const bool was_parsed = class_of(type) == CLASS_INTEGER || class_of(type) == CLASS_REAL;
+    decimal number;
+    if (filter->rules->narrowing == NARROWS_LITERALS && is_literal && is_equality && was_parsed &&
+        class_of(constant->type) == CLASS_TEXT && !exact_number(constant, &number))
+        return NEVER_EQUALS;
+    if (!filter->rules->casts_comparisons)
+        return box(filter, column, constant);
+    return cast_to_common(filter, type, comparison_type(type, constant->type), constant);
+}
+
+type_kind list_type(const filter_column *column, bool is_in, const sql_value *constants)
+{
+    type_kind common = column->type.kind;
+    for (size_t i = 0; i < (is_in ? 1U : 2U); i++)
+        if (!constants[i].is_null && common != TYPE_BINARY)
+            common = comparison_type(common, constants[i].type);
+    return common;
+}
+
 fit fit_listed(compiled_filter *filter, const filter_column *column, bool is_in, type_kind common,
-               sql_value *constant)
+               bool is_literal, sql_value *constant)
 {
     const filter_rules *rules = filter->rules;
     const type_kind type = column->type.kind;
     if (constant->is_null)
         return FITS_AS_NULL;
-    if (!rules->casts_lists && column->is_partition)
-        return class_of(constant->type) == class_of(type) ? FITS : CASTS_COLUMN;
+
     if (!rules->casts_lists)
-        return rules->narrowing == NARROWS_NUMBERS ? fit_unconverted(filter, type, constant)
-                                                   : box(filter, type, constant);
+        return rules->narrowing == NARROWS_NUMBERS && !column->is_partition
+                   ? fit_unconverted(filter, type, constant)
+                   : box(filter, column, constant);
     if (is_in && rules->narrowing == NARROWS_EXACTLY) {
         const bool is_text = class_of(constant->type) == CLASS_TEXT;
-        if (narrow(filter, &column->type, constant))
+        if (is_literal && narrow(filter, &column->type, constant))
             return FITS;
-        if (type_is_number(type) ? is_text || type_is_number(constant->type)
-                                 : is_text && (type == TYPE_CHAR || type == TYPE_VARCHAR))
+        if (is_literal && (type_is_number(type) ? is_text || type_is_number(constant->type)
+                                                : is_text && (type == TYPE_CHAR || type == TYPE_VARCHAR)))
             return NEVER_EQUALS;
         common = comparison_type(type, constant->type);
     }
     /* Numbers are not cast down to the list's type; the stripe test then takes their whole part. */
     if (class_of(type) == CLASS_INTEGER && common == type && type_is_number(constant->type))
-        return box(filter, type, constant);
+        return convert(filter, TYPE_BIGINT, constant);
     return cast_to_common(filter, type, common, constant);
 }
 

@@ -6,16 +6,19 @@
 typedef enum {
     FITS,         /* it now has the column's class */
     FITS_AS_NULL, /* it is NULL, or converts to NULL */
-    CASTS_COLUMN, /* the column is converted instead */
+    CASTS_COLUMN, /* it now has a type to which the column is cast */
     MISFITS,      /* stripe tests cannot use it */
     NEVER_EQUALS, /* the compiler answers false at once, or drops it from its list */
     BREAKS_READER /* stripe tests throw */
 } fit;
 
-/* Each converts in place, and may set the filter's `out_of_memory`. */
-fit fit_compared(compiled_filter *filter, const filter_column *column, unsigned holds_when, sql_value *constant);
+/* Each converts in place, and may set the filter's `out_of_memory`. `is_literal` says that it is a constant
+ * already when the compiler checks types. */
+fit fit_compared(compiled_filter *filter, const filter_column *column, unsigned holds_when, bool is_literal,
+                 sql_value *constant);
 /* `common` is the type that list_type() gives. */
-fit fit_listed(compiled_filter *filter, const filter_column *column, bool is_in, type_kind common, sql_value *constant);
+fit fit_listed(compiled_filter *filter, const filter_column *column, bool is_in, type_kind common,
+               bool is_literal, sql_value *constant);
 type_kind list_type(const filter_column *column, bool is_in, const sql_value *constants);
 
 /* Whether the strict checks refuse to compare the two. */

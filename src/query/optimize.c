@@ -8,17 +8,23 @@
 enum { MOST_COMBINATIONS = 256 };
 
 typedef struct {
-    uint32_t column;
+    const term *subject;
     size_t position;
     term *tree;
 } keyed_term;
 
 static term *simplify(compiled_filter *filter, term *tree, bool is_root);
 
+/* Those without a subject come last. */
 static int compare_keys(const void *left, const void *right)
 {
     const keyed_term *a = left, *b = right;
-    return a->column != b->column ? COMPARE(a->column, b->column) : COMPARE(a->position, b->position);
+    if (!a->subject != !b->subject)
+        return a->subject ? -1 : 1;
+    if (!a->subject || same_subject(a->subject, b->subject))
+        return COMPARE(a->position, b->position);
+    return a->subject->column != b->subject->column ? COMPARE(a->subject->column, b->subject->column)
+                                                    : COMPARE(a->subject->type, b->subject->type);
 }
 
 static int compare_terms(const void *a, const void *b)
@@ -60,94 +66,110 @@ static bool is_list(const term *tree)
     return tree->kind == TERM_IN && !tree->negated;
 }
 
+static term *merge_ranges(compiled_filter *filter, term_kind junction, term *const *terms, size_t count,
+                          const expression *source)
+{
+    const term *subject = ranges_subject(terms[0]);
+    range_set set = ranges_of_terms(filter, junction, terms, count);
+    term *merged = ranges_to_term(filter, &set,
+                                  (term){ .column = subject->column,
+                                          .type = subject->type,
+                                          .source = count == 1 ? terms[0]->source : source });
+    ARRAY_FREE(&set.ranges);
+    return merged;
+}
+
 /* The older optimizers, on the terms of one column in the outermost AND. */
-static void merge_conjuncts(compiled_filter *filter, const term_list *terms, term_list *out)
+static term *merge_conjuncts(compiled_filter *filter, const term_list *terms, const expression *source)
 {
     bool wants_null = false, wants_value = false;
-    term_list lists = { 0 };
     for (size_t i = 0; i < terms->count; i++) {
-        term *tree = terms->items[i];
+        const term *tree = terms->items[i];
         wants_null |= tree->kind == TERM_IS_NULL && !tree->negated;
         wants_value |= term_is_leaf(tree) && tree->kind != TERM_IS_NULL && !tree->negated;
     }
     if ((wants_null && wants_value) || conflict_among(filter, terms, is_equality_or_opposite) ||
         (filter->rules->merging >= MERGES_BOUNDS && conflict_among(filter, terms, is_plain_bound)))
-        term_list_add(filter, out, term_constant(filter, false));
-    for (size_t i = 0; i < terms->count; i++) {
-        term *tree = terms->items[i];
-        if (!(wants_value && tree->kind == TERM_IS_NULL))
-            term_list_add(filter, is_list(tree) ? &lists : out, tree);
-    }
-    if (lists.count > 1) {
-        range_set set = ranges_of_terms(filter, TERM_AND, lists.items, lists.count);
-        /* Lists with nothing in common leave a false filter, but the table is still read. */
-        if (ranges_are_empty(&set))
-            filter_doubt(filter, lists.items[0]->source);
-        else
-            term_list_add(filter, out, ranges_to_term(filter, &set, (term){ .column = lists.items[0]->column, .source = lists.items[0]->source }));
-        ARRAY_FREE(&set.ranges);
-    } else if (lists.count == 1) {
-        term_list_add(filter, out, lists.items[0]);
-    }
+        return term_constant(filter, false);
+    term_list lists = { 0 }, rest = { 0 };
+    for (size_t i = 0; i < terms->count; i++)
+        if (!(wants_value && terms->items[i]->kind == TERM_IS_NULL))
+            term_list_add(filter, is_list(terms->items[i]) ? &lists : &rest, terms->items[i]);
+    term *list = lists.count > 1 ? merge_ranges(filter, TERM_AND, lists.items, lists.count, source)
+                 : lists.count   ? lists.items[0]
+                                 : NULL;
+    /* Lists with nothing in common leave a false filter, but Hive may read the table all the same. */
+    if (list && list->kind == TERM_FALSE)
+        filter_doubt(filter, source);
+    else if (list)
+        term_list_add(filter, &rest, list);
     ARRAY_FREE(&lists);
+    return term_join(filter, TERM_AND, &rest, source);
 }
 
-static term *merge_ranges(compiled_filter *filter, term_kind junction, const term_list *terms, term model)
+/* Of terms with one subject. */
+static term *merge_run(compiled_filter *filter, term_kind junction, term_list *terms,
+                       const expression *source)
 {
-    range_set set = ranges_of_terms(filter, junction, terms->items, terms->count);
-    term *merged = ranges_to_term(filter, &set, model);
-    ARRAY_FREE(&set.ranges);
+    const term *subject = ranges_subject(terms->items[0]);
+    if (terms->count == 1 && subject->type == TYPE_BOOLEAN)
+        return term_join(filter, junction, terms, source);
+    term *merged = filter->rules->merging < MERGES_RANGES
+                       ? merge_conjuncts(filter, terms, source)
+                       : merge_ranges(filter, junction, terms->items, terms->count, source);
+    if (subject->type == TYPE_BOOLEAN && is_equality(merged))
+        merged->is_bare = merged->values->integer;
+    /* That holds only if the column has the type of its constants. */
+    if (merged->kind <= TERM_FALSE && !filter->columns[subject->column].is_known) {
+        filter_doubt(filter, source);
+        return term_join(filter, junction, terms, source);
+    }
+    ARRAY_FREE(terms);
     return merged;
 }
 
-/* Whether a test on `column`, somewhere inside `tree`, can never hold or never matter beside `outer`. */
-static void doubt_if_shadowed(compiled_filter *filter, term_kind junction, term *outer, uint32_t column, term *tree)
+/* Looks inside `tree` for a test that can never hold, or never matter, beside `outer`. */
+static void doubt_if_shadowed(compiled_filter *filter, term_kind junction, term *outer, term *tree)
 {
-    if (ranges_column(filter, tree) != column) {
+    if (!same_subject(ranges_subject(outer), ranges_subject(tree))) {
         for (size_t i = 0; term_is_junction(tree) && i < tree->count; i++)
-            doubt_if_shadowed(filter, junction, outer, column, tree->operands[i]);
+            doubt_if_shadowed(filter, junction, outer, tree->operands[i]);
         return;
     }
-    range_set joined = ranges_of_terms(filter, junction, (term *[]){ outer, tree }, 2);
-    const term *merged = ranges_to_term(filter, &joined, (term){ .column = column, .source = outer->source });
-    if (junction == TERM_AND ? ranges_are_empty(&joined) : term_compare(merged, outer) == 0)
+    const term *joined = merge_ranges(filter, junction, (term *[]){ outer, tree }, 2, outer->source);
+    if (junction == TERM_AND ? joined->kind == TERM_FALSE : term_compare(joined, outer) == 0)
         filter_doubt(filter, tree->source);
-    ARRAY_FREE(&joined.ranges);
 }
 
 /* Operands that test one column alone are merged with the others on that column. */
 static term *merge_by_column(compiled_filter *filter, const term *tree)
 {
-    enum { MOST_CHECKED = 2000 };
+    enum { MOST_CHECKED = 200 }; /* the check for shadows takes quadratic time */
     keyed_term *keyed = filter_alloc(filter, tree->count, sizeof *keyed);
     if (!keyed)
         return &filter->placeholder;
-    size_t mixed = tree->count;
+    size_t mergeable = 0;
     for (size_t i = 0; i < tree->count; i++) {
-        keyed[i] = (keyed_term){ ranges_column(filter, tree->operands[i]), i, tree->operands[i] };
-        mixed -= keyed[i].column == NO_NAME;
+        keyed[i] = (keyed_term){ ranges_subject(tree->operands[i]), i, tree->operands[i] };
+        mergeable += keyed[i].subject != NULL;
     }
     qsort(keyed, tree->count, sizeof *keyed, compare_keys);
+    const bool checks_shadows =
+        filter->rules->merging == MERGES_RANGES && tree->source->node_count < MOST_CHECKED;
     term_list out = { 0 }, run = { 0 };
-    for (size_t i = 0; i < mixed; i++) {
-        const uint32_t column = keyed[i].column;
+    for (size_t i = 0; i < mergeable; i++) {
         term_list_add(filter, &run, keyed[i].tree);
-        if (i + 1 < mixed && keyed[i + 1].column == column)
+        if (run.count == 0 || (i + 1 < mergeable && same_subject(keyed[i].subject, keyed[i + 1].subject)))
             continue;
-        if (filter->rules->merging < MERGES_RANGES) {
-            merge_conjuncts(filter, &run, &out);
-        } else {
-            const expression *source = run.count == 1 ? keyed[i].tree->source : tree->source;
-            term *merged = merge_ranges(filter, tree->kind, &run, (term){ .column = column, .source = source });
-            term_list_add(filter, &out, merged);
-            for (size_t j = mixed; j < tree->count && merged->kind > TERM_FALSE && !filter->columns[column].is_partition && tree->count < MOST_CHECKED; j++)
-                doubt_if_shadowed(filter, tree->kind, merged, column, keyed[j].tree);
-        }
-        run.count = 0;
+        term *merged = merge_run(filter, tree->kind, &run, tree->source);
+        term_list_add(filter, &out, merged);
+        for (size_t j = mergeable;
+             checks_shadows && j < tree->count && !filter->columns[keyed[i].subject->column].is_partition;
+             j++)
+            doubt_if_shadowed(filter, tree->kind, merged, keyed[j].tree);
     }
-    for (size_t i = mixed; i < tree->count; i++)
+    for (size_t i = mergeable; i < tree->count; i++)
         term_list_add(filter, &out, keyed[i].tree);
-    ARRAY_FREE(&run);
     return term_join(filter, tree->kind, &out, tree->source);
 }
 
@@ -166,7 +188,8 @@ static void sift(term_list *list, const term_list *sorted, bool keeps_found)
 {
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
-        const bool found = sorted->count && bsearch(&list->items[i], sorted->items, sorted->count, sizeof *sorted->items, compare_terms);
+        const bool found = sorted->count && bsearch(&list->items[i], sorted->items, sorted->count,
+                                                    sizeof *sorted->items, compare_terms);
         if (found == keeps_found)
             list->items[kept++] = list->items[i];
     }
@@ -195,24 +218,12 @@ static term *pull_factors(compiled_filter *filter, term *tree)
     return term_join(filter, TERM_AND, &common, tree->source);
 }
 
-/* A boolean column beside its own negation. */
-static bool has_opposites(compiled_filter *filter, const term *tree)
-{
-    uint8_t *seen = filter_alloc(filter, names_count(&filter->names), 1);
-    for (size_t i = 0; seen && i < tree->count; i++) {
-        const term *test = tree->operands[i];
-        const bool is_flag = test->kind == TERM_COMPARE && filter->columns[test->column].type.kind == TYPE_BOOLEAN;
-        if (is_flag && is_equality_or_opposite(test) && !test->stays_apart && (seen[test->column] |= is_equality(test) == test->values->integer ? 1 : 2) == 3)
-            return true;
-    }
-    return false;
-}
-
 static term *simplify(compiled_filter *filter, term *tree, bool is_root)
 {
     const bool merges_ranges = filter->rules->merging == MERGES_RANGES;
-    if (term_is_leaf(tree) && merges_ranges && ranges_column(filter, tree) != NO_NAME)
-        return merge_ranges(filter, TERM_OR, &(term_list){ &tree, 1, 1 }, (term){ .column = tree->column, .source = tree->source });
+    if (term_is_leaf(tree) && merges_ranges)
+        return merge_by_column(
+            filter, &(term){ .kind = TERM_OR, .operands = &tree, .count = 1, .source = tree->source });
     if (!term_is_junction(tree) || tree->obstacle)
         return tree;
     term_list operands = { 0 };
@@ -223,7 +234,7 @@ static term *simplify(compiled_filter *filter, term *tree, bool is_root)
         tree = pull_factors(filter, tree);
     if (!term_is_junction(tree) || tree->obstacle || !(merges_ranges || (is_root && tree->kind == TERM_AND)))
         return tree;
-    return tree->kind == TERM_AND && has_opposites(filter, tree) ? term_constant(filter, false) : merge_by_column(filter, tree);
+    return merge_by_column(filter, tree);
 }
 
 /* Stands for the set of columns of an AND of equalities; 0 for any other term. */
@@ -257,8 +268,14 @@ static bool becomes_tuples(compiled_filter *filter, const term *tree)
  * if it can test none. */
 static size_t mark_obstacles(compiled_filter *filter, term *tree)
 {
-    if (tree->kind == TERM_OR && !tree->obstacle && filter->rules->merging == MERGES_RANGES && becomes_tuples(filter, tree))
+    if (tree->kind == TERM_OR && !tree->obstacle && filter->rules->merging == MERGES_RANGES &&
+        becomes_tuples(filter, tree))
         tree->obstacle = OBSTACLE_TUPLES;
+    const filter_column *column = term_is_leaf(tree) ? &filter->columns[tree->column] : NULL;
+    if (column && column->is_known && tree->type != column->type.kind)
+        tree->obstacle = OBSTACLE_CAST;
+    else if (column && column->is_known && !filter_has_statistics(filter, tree->type))
+        tree->obstacle = OBSTACLE_TYPE;
     if (tree->obstacle || !term_is_junction(tree))
         return !tree->obstacle;
     size_t sum = 0, product = 1;
@@ -271,6 +288,7 @@ static size_t mark_obstacles(compiled_filter *filter, term *tree)
         return sum;
     if (product > MOST_COMBINATIONS && filter->rules->limits_combinations)
         tree->obstacle = OBSTACLE_COMBINATIONS;
+    tree->is_dropped = product == 0;
     return product > 0;
 }
 

@@ -112,11 +112,17 @@ static int compare_to_constant(const void *value, const void *constant)
     return value_compare(value, &trimmed);
 }
 
-static truth read_leaf(const partition_reader *reader, const term *test)
+static truth read_leaf(partition_reader *reader, const term *test)
 {
     const filter_column *column = &reader->judge->filter->columns[test->column];
-    const sql_value *value = column->is_partition ? evaluator_column(&reader->values, column->name) : NULL;
-    if (!value)
+    const sql_value *given = column->is_partition ? evaluator_column(&reader->values, column->name) : NULL;
+    if (!given)
+        return TRUTH_UNDECIDED;
+    sql_value converted = *given;
+    const sql_value *value = &converted;
+    const computation outcome = value_cast(&converted, test->type, reader->values.memory);
+    reader->out_of_memory |= outcome == OUT_OF_MEMORY;
+    if (outcome != COMPUTED)
         return TRUTH_UNDECIDED;
     if (test->kind == TERM_IS_NULL)
         return truth_of(value->is_null, test);
@@ -170,7 +176,7 @@ static bool suits_metastore(const partition_reader *reader, const term *tree)
         return filter->rules->metastore_takes_like && !tree->negated &&
                tree->source->kind == EXPRESSION_LIKE && tree->source->operands[0]->kind == EXPRESSION_COLUMN;
     if (term_is_leaf(tree))
-        return tree->kind != TERM_IS_NULL && !tree->negated;
+        return tree->kind != TERM_IS_NULL && !tree->negated && !tree->obstacle;
     bool suits = tree->obstacle != OBSTACLE_TUPLES;
     for (size_t i = 0; suits && i < tree->count; i++)
         suits = suits_metastore(reader, tree->operands[i]);
@@ -217,10 +223,11 @@ static void describe_unseen(const void *scan, filter_column *column)
     column->is_known = column->is_partition = true;
 }
 
-bool sieve_open(directory_sieve *sieve, const query *scan, const filter_rules *rules)
+bool sieve_open(directory_sieve *sieve, const query *scan, const plan_config *config)
 {
     sieve->judge = (partition_judge){ .filter = &sieve->filter, .declared = scan->table.partition_columns };
-    return filter_compile(scan->filter, rules, describe_unseen, scan, &sieve->filter);
+    return filter_compile(scan->filter, config->profile->filters, config->cbo, describe_unseen, scan,
+                          &sieve->filter);
 }
 
 bool sieve_passes(directory_sieve *sieve, span name)

@@ -4,6 +4,7 @@
 #include "query/evaluate.h"
 #include "query/filter.h"
 #include "query/query.h"
+#include "settings/config.h"
 
 /* In rising order, so that AND takes the least and OR the greatest. */
 typedef enum { TRUTH_FALSE = 1, TRUTH_NULL = 2, TRUTH_UNDECIDED = 4, TRUTH_TRUE = 8 } truth;
@@ -29,7 +30,7 @@ typedef struct directory_sieve {
 } directory_sieve;
 
 /* `*sieve` must stay where it is until sieve_free(), which is due after a failure too. */
-bool sieve_open(directory_sieve *sieve, const query *scan, const filter_rules *rules);
+bool sieve_open(directory_sieve *sieve, const query *scan, const plan_config *config);
 /* `name` may be the first few parts of a name. Passes all that partition_is_kept() keeps. */
 bool sieve_passes(directory_sieve *sieve, span name);
 void sieve_free(directory_sieve *sieve);

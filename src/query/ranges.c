@@ -74,7 +74,9 @@ range_set ranges_of_terms(compiled_filter *filter, term_kind junction, term *con
     range_set all = { 0 };
     for (size_t i = 0; i < count; i++) {
         const term *tree = terms[i];
-        range_set one = term_is_junction(tree) ? ranges_of_terms(filter, tree->kind, tree->operands, tree->count) : ranges_of_leaf(filter, tree);
+        range_set one = term_is_junction(tree)
+                            ? ranges_of_terms(filter, tree->kind, tree->operands, tree->count)
+                            : ranges_of_leaf(filter, tree);
         if (junction == TERM_AND)
             invert(filter, &one);
         for (size_t j = 0; j < one.ranges.count; j++)
@@ -88,17 +90,17 @@ range_set ranges_of_terms(compiled_filter *filter, term_kind junction, term *con
     return all;
 }
 
-uint32_t ranges_column(const compiled_filter *filter, const term *tree)
+const term *ranges_subject(const term *tree)
 {
     if (term_is_leaf(tree))
-        return tree->stays_apart || tree->throws_on_miss || filter->columns[tree->column].type.kind == TYPE_BOOLEAN ? NO_NAME : tree->column;
+        return tree->stays_apart || tree->throws_on_miss ? NULL : tree;
     if (!term_is_junction(tree) || tree->obstacle)
-        return NO_NAME;
-    const uint32_t column = ranges_column(filter, tree->operands[0]);
-    for (size_t i = 1; i < tree->count && column != NO_NAME; i++)
-        if (ranges_column(filter, tree->operands[i]) != column)
-            return NO_NAME;
-    return column;
+        return NULL;
+    const term *first = ranges_subject(tree->operands[0]);
+    for (size_t i = 1; first && i < tree->count; i++)
+        if (!same_subject(first, ranges_subject(tree->operands[i])))
+            return NULL;
+    return first;
 }
 
 static term *bound_term(compiled_filter *filter, term model, unsigned holds_when, const sql_value *value)
@@ -115,8 +117,11 @@ static term *range_term(compiled_filter *filter, term model, value_range range)
         return term_leaf(filter, model, (sql_value[]){ *range.from.value, *range.to.value }, 2);
     }
     term_list ends = { 0 };
-    term_list_add(filter, &ends, bound_term(filter, model, IS_GREATER | (range.from.is_above ? 0 : IS_EQUAL), range.from.value));
-    term_list_add(filter, &ends, bound_term(filter, model, IS_LESS | (range.to.is_above ? IS_EQUAL : 0), range.to.value));
+    term_list_add(
+        filter, &ends,
+        bound_term(filter, model, IS_GREATER | (range.from.is_above ? 0 : IS_EQUAL), range.from.value));
+    term_list_add(filter, &ends,
+                  bound_term(filter, model, IS_LESS | (range.to.is_above ? IS_EQUAL : 0), range.to.value));
     return term_join(filter, TERM_AND, &ends, model.source);
 }
 
@@ -151,7 +156,9 @@ term *ranges_to_term(compiled_filter *filter, const range_set *set, term model)
     }
     model.kind = TERM_IN;
     if (points.count > 0)
-        term_list_add(filter, &parts, points.count == 1 ? bound_term(filter, model, IS_EQUAL, points.items) : term_leaf(filter, model, points.items, points.count));
+        term_list_add(filter, &parts,
+                      points.count == 1 ? bound_term(filter, model, IS_EQUAL, points.items)
+                                        : term_leaf(filter, model, points.items, points.count));
     ARRAY_FREE(&points);
     return term_join(filter, TERM_OR, &parts, model.source);
 }

@@ -19,12 +19,18 @@ typedef struct {
     bool has_null;
 } range_set;
 
-/* The column that a term tests, if it tests one alone and in ways that a set can stand for; else NO_NAME. */
-uint32_t ranges_column(const compiled_filter *filter, const term *tree);
-/* Of terms for which ranges_column() agrees. The caller frees `ranges`. */
+/* One of a term's tests, if all are of one column in one type, and such that a set can stand for them; else
+ * NULL. */
+const term *ranges_subject(const term *tree);
+/* Of terms for which ranges_subject() agrees. The caller frees `ranges`. */
 range_set ranges_of_terms(compiled_filter *filter, term_kind junction, term *const *terms, size_t count);
-/* The terms that Hive writes a set as. `model` gives the column and the source. */
+/* The terms that Hive writes a set as. `model` gives the column, its type and the source. */
 term *ranges_to_term(compiled_filter *filter, const range_set *set, term model);
+
+static inline bool same_subject(const term *a, const term *b)
+{
+    return a && b && a->column == b->column && a->type == b->type;
+}
 
 static inline bool ranges_are_empty(const range_set *set)
 {

@@ -67,7 +67,10 @@ term *term_join(compiled_filter *filter, term_kind kind, term_list *operands, co
     if (!joined) {
         term **kept = arena_copy(&filter->memory, flat.items, flat.count * sizeof *flat.items);
         filter->out_of_memory |= !kept;
-        joined = kept ? term_new(filter, (term){ .kind = kind, .operands = kept, .count = flat.count, .source = source }) : &filter->placeholder;
+        joined =
+            kept ? term_new(filter,
+                            (term){ .kind = kind, .operands = kept, .count = flat.count, .source = source })
+                 : &filter->placeholder;
     }
     ARRAY_FREE(&flat);
     ARRAY_FREE(operands);
@@ -76,8 +79,8 @@ term *term_join(compiled_filter *filter, term_kind kind, term_list *operands, co
 
 int term_compare(const term *a, const term *b)
 {
-    const size_t left[] = { a->kind, a->column, a->holds_when, a->count, a->negated };
-    const size_t right[] = { b->kind, b->column, b->holds_when, b->count, b->negated };
+    const size_t left[] = { a->kind, a->column, a->type, a->holds_when, a->count, a->negated };
+    const size_t right[] = { b->kind, b->column, b->type, b->holds_when, b->count, b->negated };
     for (size_t i = 0; i < COUNT_OF(left); i++)
         if (left[i] != right[i])
             return COMPARE(left[i], right[i]);
@@ -95,6 +98,12 @@ int term_compare(const term *a, const term *b)
             order = value_compare(&a->values[i], &b->values[i]);
     }
     return order;
+}
+
+bool filter_has_statistics(const compiled_filter *filter, type_kind type)
+{
+    return class_of(type) != CLASS_OTHER &&
+           (filter->rules->knows_nulls || (type != TYPE_BOOLEAN && type != TYPE_TIMESTAMP));
 }
 
 void filter_doubt(compiled_filter *filter, const expression *source)

@@ -17,4 +17,5 @@ term *term_join(compiled_filter *filter, term_kind kind, term_list *operands, co
 
 /* Orders terms by what they test; 0 if that is the same. */
 int term_compare(const term *a, const term *b);
+bool filter_has_statistics(const compiled_filter *filter, type_kind type);
 void filter_doubt(compiled_filter *filter, const expression *source);

@@ -25,9 +25,8 @@ static orcplan_status list_wanted(scan *job, const char *const *paths, size_t co
         return scan_list(job, paths, count, error);
     directory_sieve sieve;
     job->sieve = &sieve;
-    const orcplan_status status = sieve_open(&sieve, job->query, config->profile->filters)
-                                      ? scan_list(job, paths, count, error)
-                                      : FAIL_NO_MEMORY(error);
+    const orcplan_status status =
+        sieve_open(&sieve, job->query, config) ? scan_list(job, paths, count, error) : FAIL_NO_MEMORY(error);
     job->sieve = NULL;
     sieve_free(&sieve);
     return status;

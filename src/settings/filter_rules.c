@@ -2,36 +2,41 @@
 
 const filter_rules filter_rules_0_13 = {
     .narrowing = NARROWS_NUMBERS,
-    .merging = MERGES_NOTHING,
+    .unoptimized = &filter_rules_0_13,
     .lookup = FINDS_BY_POSITION,
+    .between = OVERLOOKS_INFIX_NOT,
 };
+
+#define ALL_OF_2_3                                                                                  \
+    .narrowing = NARROWS_LITERALS, .lookup = FINDS_THROUGH_TABLE, .rounds_decimals_to_float = true, \
+    .compares_milliseconds = true, .limits_combinations = true, .knows_nulls = true
+
+static const filter_rules unoptimized_2_3 = { ALL_OF_2_3, .between = OVERLOOKS_INFIX_NOT };
 
 const filter_rules filter_rules_2_3 = {
-    .narrowing = NARROWS_AND_CASTS,
+    ALL_OF_2_3,
     .merging = MERGES_EQUALITIES,
-    .drops_null_safety = true,
+    .casts_comparisons = true,
     .cuts_timestamps = true,
-    .lookup = FINDS_THROUGH_TABLE,
-    .limits_combinations = true,
-    .knows_nulls = true,
+    .unoptimized = &unoptimized_2_3,
 };
 
+#define ALL_OF_3_1                                                                           \
+    .narrowing = NARROWS_LITERALS, .narrows_to_decimal = true, .lookup = FINDS_BY_FILE_NAME, \
+    .limits_combinations = true, .knows_nulls = true, .doubts_empty_statistics = true
+
+static const filter_rules unoptimized_3_1 = { ALL_OF_3_1, .between = OVERLOOKS_INFIX_NOT };
+
 const filter_rules filter_rules_3_1 = {
-    .narrowing = NARROWS_AND_CASTS,
-    .merging = MERGES_BOUNDS,
-    .narrows_to_decimal = true,
-    .casts_lists = true,
-    .drops_null_safety = true,
-    .lookup = FINDS_BY_FILE_NAME,
-    .limits_combinations = true,
-    .knows_nulls = true,
-    .doubts_empty_statistics = true,
+    ALL_OF_3_1,          .merging = MERGES_BOUNDS,        .casts_comparisons = true,
+    .casts_lists = true, .unoptimized = &unoptimized_3_1, .between = OVERLOOKS_EVERY_NOT,
 };
 
 const filter_rules filter_rules_4_1 = {
     .narrowing = NARROWS_EXACTLY,
     .merging = MERGES_RANGES,
     .narrows_to_decimal = true,
+    .casts_comparisons = true,
     .casts_lists = true,
     .checks_types = true,
     .metastore_takes_like = true,

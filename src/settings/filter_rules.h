@@ -5,9 +5,9 @@
 
 /* How a constant gets the type of the column that it is compared with. */
 typedef enum {
-    NARROWS_NUMBERS, /* by parsing its text; nothing else is ever converted or worked out */
-    NARROWS_AND_CASTS, /* and if that fails, the lesser type is cast to the greater */
-    NARROWS_EXACTLY, /* also 5.0 to an integer, in IN lists too, and a string to a varchar */
+    NARROWS_NUMBERS,  /* by parsing its text; nothing else is ever converted or worked out */
+    NARROWS_LITERALS, /* and a string to a char; constants are worked out */
+    NARROWS_EXACTLY,  /* also 5.0 to an integer, in IN lists too, and a string to a varchar */
 } narrowing_rule;
 
 /* What the optimizer makes of several terms on one column. */
@@ -21,23 +21,30 @@ typedef enum {
 /* How a filter's column is found in a file. */
 typedef enum { FINDS_BY_POSITION, FINDS_THROUGH_TABLE, FINDS_BY_FILE_NAME } lookup_rule;
 
-typedef struct {
+/* Where the stripe test overlooks the NOT of NOT BETWEEN, and so prunes the very stripes that match. */
+typedef enum { OVERLOOKS_NO_NOT, OVERLOOKS_INFIX_NOT, OVERLOOKS_EVERY_NOT } between_rule;
+
+typedef struct filter_rules {
     /* The compiler */
     narrowing_rule narrowing;
     merging_rule merging;
     bool narrows_to_decimal;
-    bool casts_lists;            /* IN and BETWEEN get casts, as comparisons do */
-    bool drops_null_safety;      /* <=> becomes = */
-    bool cuts_timestamps;        /* a TIMESTAMP literal loses what is below a millisecond */
-    bool checks_types;           /* refuses a bigint or a decimal against a string */
+    bool casts_comparisons, casts_lists; /* the lesser type is cast to the greater, be it the column's */
+    bool cuts_timestamps;                /* a TIMESTAMP literal loses what is below a millisecond */
+    bool checks_types;                   /* refuses a bigint or a decimal against a string */
     bool metastore_takes_like;
+    /* Those that apply instead with hive.cbo.enable off, or if there is a <=>. NULL if not modelled. */
+    const struct filter_rules *unoptimized;
 
     /* Stripes */
     lookup_rule lookup;
-    bool limits_combinations;    /* gives up on an OR of ANDs that multiplies out past 256 */
-    bool knows_nulls;            /* reads hasNull, booleans, timestamps and the writer's version */
-    bool doubts_empty_statistics; /* no values and no nulls means that none were kept */
-    bool reads_ranges;           /* counts values first; reads cut bounds, nanoseconds and the calendar */
+    between_rule between;
+    bool compares_milliseconds;    /* with a single timestamp, however it was written */
+    bool rounds_decimals_to_float; /* an uncast one, against a double */
+    bool limits_combinations;      /* gives up on an OR of ANDs that multiplies out past 256 */
+    bool knows_nulls;              /* reads hasNull, booleans, timestamps and the writer's version */
+    bool doubts_empty_statistics;  /* no values and no nulls means that none were kept */
+    bool reads_ranges;             /* counts values first; reads cut bounds, nanoseconds and the calendar */
 } filter_rules;
 
 extern const filter_rules filter_rules_0_13, filter_rules_2_3, filter_rules_3_1, filter_rules_4_1;

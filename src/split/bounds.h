@@ -20,4 +20,5 @@ typedef struct {
     moment_text texts[2]; /* for dates that are compared as text */
 } stripe_bounds;
 
-void bounds_read(const filter_rules *rules, const tail_facts *tail, const column_statistics *statistics, stripe_bounds *out);
+void bounds_read(const filter_rules *rules, const tail_facts *tail, const schema_type *type,
+                 const column_statistics *statistics, stripe_bounds *out);

@@ -114,6 +114,8 @@ static void match_columns(matcher *match, file_columns *out)
         if (match->matches[i] == NO_COLUMN)
             continue;
         match->is_read[found] = true;
+        out->is_renamed |= !file->is_positional &&
+                           !span_is_nocase(reading->names.by_id.items[i], schema_column_name(file, found));
         if (match->knows_table)
             compare_types(match, &reading->columns.items[i], file->columns[found], out);
     }

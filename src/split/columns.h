@@ -25,11 +25,12 @@ typedef struct file_columns {
     struct file_columns *next;
     uint32_t *read; /* columns of the file */
     uint32_t read_count;
-    uint32_t types_needed;  /* one past the last type id that is read */
-    uint32_t *tested;       /* by the filter's column: the file's, or NO_COLUMN if Hive cannot test it */
-    bool misses_tested; /* one of the table's columns is NO_COLUMN there */
-    bool is_unconvertible;  /* Hive cannot read a column as the table's type */
-    bool is_reshaped;       /* a column that is read has other fields inside than the table's */
+    uint32_t types_needed; /* one past the last type id that is read */
+    uint32_t *tested;      /* by the filter's column: the file's, or NO_COLUMN if Hive cannot test it */
+    bool misses_tested;    /* one of the table's columns is NO_COLUMN there */
+    bool is_unconvertible; /* Hive cannot read a column as the table's type */
+    bool is_reshaped;      /* a column that is read has other fields inside than the table's */
+    bool is_renamed;       /* or is found by its position, though it has another name */
 } file_columns;
 
 /* Kept by the worker. NULL when memory runs out. */

@@ -14,6 +14,7 @@ bool projection_weigh(cutter *worker, const file_facts *file, int64_t *weight)
         cutter_note_failure(worker, file, "its footer lacks statistics for a column that is read");
     if (columns->is_unconvertible)
         cutter_note_failure(worker, file, "a column cannot be converted to the table's type");
+    worker->outcome.pruning.renamed_files += columns->is_renamed;
     worker->outcome.pruning.reshaped_files += columns->is_reshaped;
 
     const bool reads_all = columns->read_count == tail->schema->column_count;

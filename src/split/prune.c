@@ -138,15 +138,18 @@ static bool leaf_may_hold(stripe_tester *tester, const term *test)
     const column_statistics *statistics = &by_stripe[tester->stripe];
     tester->uses_local_time |=
         statistics->kind == STATISTICS_TIMESTAMP && statistics->has_minimum && !statistics->is_utc;
-    bounds_read(tester->rules, tester->tail, statistics, &tester->bounds);
+    const schema *tree = tester->tail->schema;
+    bounds_read(tester->rules, tester->tail, &tree->types[tree->columns[column]], statistics,
+                &tester->bounds);
     const unsigned outcomes = test_bounds(tester, test);
-    return (test->negated != is_taken_as_negation(test) ? swapped(outcomes) : outcomes) & MAY_HOLD;
+    return (test->negated ^ test->overlooks_not ^ is_taken_as_negation(test) ? swapped(outcomes) : outcomes) &
+           MAY_HOLD;
 }
 
 /* Hive runs every test, and any of them may throw, so nothing is skipped here. */
 static bool may_hold(stripe_tester *tester, const term *tree)
 {
-    if (tree->obstacle)
+    if (tree->obstacle || tree->is_dropped)
         return true;
     if (!term_is_junction(tree))
         return !term_is_leaf(tree) || leaf_may_hold(tester, tree);
@@ -214,5 +217,6 @@ void pruning_tally_add(pruning_tally *all, const pruning_tally *part)
     all->unmatched_files += part->unmatched_files;
     all->local_time_files += part->local_time_files;
     all->files_not_read += part->files_not_read;
+    all->renamed_files += part->renamed_files;
     all->reshaped_files += part->reshaped_files;
 }

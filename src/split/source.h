@@ -48,6 +48,7 @@ typedef struct {
     int64_t unprunable_files, unmatched_files, local_time_files;
     int64_t files_not_read; /* whose stripe statistics are not at hand */
     int64_t reshaped_files; /* with or without a filter: their nested fields are not the table's */
+    int64_t renamed_files;  /* likewise: a column is read, by its position, under another name */
 } pruning_tally;
 
 /* What cutting met with. Workers' outcomes are joined in source order, so it does not depend on their number.
