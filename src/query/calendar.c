@@ -76,6 +76,15 @@ moment moment_midnight(moment time)
     return (moment){ time.seconds - floor_modulo(time.seconds, SECONDS_A_DAY), 0 };
 }
 
+moment moment_month_start(moment time, int32_t months)
+{
+    struct tm fields = { 0 };
+    const time_t seconds = time.seconds;
+    gmtime_r(&seconds, &fields);
+    fields = (struct tm){ .tm_year = fields.tm_year, .tm_mon = fields.tm_mon + months, .tm_mday = 1 };
+    return (moment){ timegm(&fields), 0 };
+}
+
 int moment_compare(moment a, moment b)
 {
     return a.seconds != b.seconds ? COMPARE(a.seconds, b.seconds) : COMPARE(a.nanos, b.nanos);

@@ -21,6 +21,8 @@ moment moment_from_ms(int64_t ms, int32_t nanos_within);
 /* The same day of the same month, for a count that follows the Julian calendar before October 1582. */
 moment moment_from_julian(moment time);
 moment moment_midnight(moment time);
+/* The start of the month that lies `months` after this one. */
+moment moment_month_start(moment time, int32_t months);
 int moment_compare(moment a, moment b);
 /* As Hive prints it: 2024-01-31, or 2024-01-31 06:00:00 with any fraction. */
 moment_text format_moment(moment time, bool with_time);

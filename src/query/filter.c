@@ -156,11 +156,11 @@ static term *compile_comparison(compiled_filter *filter, const expression *tree,
         return other(filter, tree, negated, OBSTACLE_FORM);
     }
     const filter_column column = column_against(filter, id, &constant);
-    if (filter->rules->checks_types && !filter->refused && column.is_known && !constant.is_null &&
-        comparison_is_unsafe(column.type.kind, constant.type))
+    const bool literal = is_literal(filter, tree->operands[!side]);
+    const bool is_refused = comparison_is_refused(filter, &column, literal, constant);
+    const fit outcome = fit_compared(filter, &column, holds_when, literal, &constant);
+    if (is_refused && outcome != NEVER_EQUALS && !filter->refused)
         filter->refused = tree;
-    const fit outcome =
-        fit_compared(filter, &column, holds_when, is_literal(filter, tree->operands[!side]), &constant);
     if (outcome == NEVER_EQUALS)
         return folds_constants(filter) ? term_constant(filter, negated)
                                        : other(filter, tree, negated, OBSTACLE_TYPE);

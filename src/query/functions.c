@@ -76,6 +76,50 @@ static computation trim(const call *at)
     return give_text(at, text);
 }
 
+/* Of regular expressions, only those that are plain text. */
+static computation replace(const call *at)
+{
+    enum { LONGEST_RESULT = 65536 };
+    const span pattern = at->arguments[1].text, replacement = at->arguments[2].text;
+    span text = at->arguments[0].text;
+    for (const char *special = "\\.[]{}()*+?^$|"; *special && strcmp(at->name, "replace") != 0; special++)
+        if (memchr(pattern.data, *special, pattern.size) ||
+            memchr(replacement.data, *special, replacement.size))
+            return NOT_MODELLED;
+    const size_t room = text.size * MAX(replacement.size, 1);
+    if (pattern.size == 0 || room > LONGEST_RESULT)
+        return NOT_MODELLED;
+    char *const result = arena_alloc(at->memory, room + 1);
+    size_t size = 0;
+    while (result && text.size > 0) {
+        const bool matches = text.size >= pattern.size && memcmp(text.data, pattern.data, pattern.size) == 0;
+        const span piece = matches ? replacement : (span){ text.data, 1 };
+        memcpy(result + size, piece.data, piece.size);
+        size += piece.size;
+        text = span_skip(text, matches ? pattern.size : 1);
+    }
+    return give_text(at, (span){ result, size });
+}
+
+/* These give a string: the first or the last day of a month, or the same day of another. */
+static computation shift_month(const call *at)
+{
+    const moment day = at->arguments[0].time;
+    const int64_t day_of_month = (day.seconds - moment_month_start(day, 0).seconds) / SECONDS_A_DAY;
+    const int32_t months =
+        at->name[0] == 'a' ? (int32_t)MAX(MIN(at->arguments[1].integer, INT16_MAX), INT16_MIN) : 0;
+    const int64_t last = moment_month_start(day, months + 1).seconds - SECONDS_A_DAY;
+    const bool wants_last =
+        at->name[0] == 'l' || day.seconds + SECONDS_A_DAY == moment_month_start(day, 1).seconds;
+    moment result = moment_month_start(day, months);
+    if (at->name[0] != 't')
+        result.seconds = wants_last ? last : MIN(result.seconds + day_of_month * SECONDS_A_DAY, last);
+    else if (!span_is(at->arguments[1].text, "MM") && !span_is(at->arguments[1].text, "MONTH"))
+        return NOT_MODELLED;
+    const char *text = arena_strdup(at->memory, format_moment(result, false).text);
+    return text ? give_text(at, span_of(text)) : OUT_OF_MEMORY;
+}
+
 static computation shift_date(const call *at)
 {
     const int64_t days = at->count > 1 ? at->arguments[1].integer : 0;
@@ -178,6 +222,10 @@ static const struct {
     { "trim", "s", 1, 1, trim },
     { "to_date date", "d", 1, 1, shift_date },
     { "date_add date_sub", "di", 2, 2, shift_date },
+    { "replace regexp_replace", "s", 3, 3, replace },
+    { "add_months", "di", 2, 2, shift_month },
+    { "last_day", "d", 1, 1, shift_month },
+    { "trunc", "ds", 2, 2, shift_month },
     { "datediff", "d", 2, 2, date_difference },
     { "year month day dayofmonth", "d", 1, 1, date_part },
     { "date_format", "ds", 2, 2, date_format },

@@ -215,10 +215,18 @@ fit fit_listed(compiled_filter *filter, const filter_column *column, bool is_in,
     return cast_to_common(filter, type, common, constant);
 }
 
-bool comparison_is_unsafe(type_kind a, type_kind b)
+bool comparison_is_refused(compiled_filter *filter, const filter_column *column, bool is_literal,
+                           sql_value constant)
 {
+    const type_check_rule checks = filter->rules->type_checks;
+    if (checks == CHECKS_NOTHING || !column->is_known || constant.is_null)
+        return false;
+    if (checks < CHECKS_AS_WRITTEN && is_literal && narrow(filter, &column->type, &constant))
+        return false;
+    const type_kind a = column->type.kind, b = constant.type;
     const type_kind low = class_of(a) < class_of(b) ? a : b, high = low == a ? b : a;
-    if (class_of(high) == CLASS_TEXT)
+    if (checks == CHECKS_AS_WRITTEN && class_of(high) == CLASS_TEXT)
         return low == TYPE_BIGINT || low == TYPE_DECIMAL;
-    return low == TYPE_BIGINT && high == TYPE_DOUBLE;
+    return low == TYPE_BIGINT &&
+           (high == TYPE_STRING || (high == TYPE_DOUBLE && checks >= CHECKS_BIGINT_DOUBLE));
 }

@@ -21,5 +21,6 @@ fit fit_listed(compiled_filter *filter, const filter_column *column, bool is_in,
                bool is_literal, sql_value *constant);
 type_kind list_type(const filter_column *column, bool is_in, const sql_value *constants);
 
-/* Whether the strict checks refuse to compare the two. */
-bool comparison_is_unsafe(type_kind a, type_kind b);
+/* Whether the strict checks refuse a comparison. Of the constant as written. */
+bool comparison_is_refused(compiled_filter *filter, const filter_column *column, bool is_literal,
+                           sql_value constant);

@@ -18,6 +18,14 @@ typedef enum {
     MERGES_RANGES,     /* reduces them all to one set of ranges, at any depth */
 } merging_rule;
 
+/* Which comparisons the strict checks refuse, as they may lose precision. */
+typedef enum {
+    CHECKS_NOTHING,
+    CHECKS_BIGINT_STRING, /* unless the constant narrows */
+    CHECKS_BIGINT_DOUBLE, /* too */
+    CHECKS_AS_WRITTEN,    /* and a decimal against a string, whether or not the constant narrows */
+} type_check_rule;
+
 /* How a filter's column is found in a file. */
 typedef enum { FINDS_BY_POSITION, FINDS_THROUGH_TABLE, FINDS_BY_FILE_NAME } lookup_rule;
 
@@ -31,7 +39,7 @@ typedef struct filter_rules {
     bool narrows_to_decimal;
     bool casts_comparisons, casts_lists; /* the lesser type is cast to the greater, be it the column's */
     bool cuts_timestamps;                /* a TIMESTAMP literal loses what is below a millisecond */
-    bool checks_types;                   /* refuses a bigint or a decimal against a string */
+    type_check_rule type_checks;
     bool metastore_takes_like;
     /* Those that apply instead with hive.cbo.enable off, or if there is a <=>. NULL if not modelled. */
     const struct filter_rules *unoptimized;
