@@ -12,6 +12,8 @@ install(TARGETS orcplan_shared EXPORT orcplan INCLUDES DESTINATION ${CMAKE_INSTA
 install(DIRECTORY include/orcplan TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY tools/metastore tools/spark DESTINATION ${CMAKE_INSTALL_DATADIR}/orcplan USE_SOURCE_PERMISSIONS
+        PATTERN __pycache__ EXCLUDE)
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/orcplan)
 set_property(TARGET orcplan_shared PROPERTY EXPORT_NAME orcplan)

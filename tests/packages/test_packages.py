@@ -134,6 +134,7 @@ def test_the_library_is_versioned_and_the_manual_is_there(prefix):
     assert "[liborcplan.so.0]" in run("readelf", "--dynamic", prefix / "lib/liborcplan.so")
     assert "--slots" in run("man", "--manpath", prefix / "share/man", "orcplan-plan")
     assert (prefix / "share/bash-completion/completions/orcplan").is_file()
+    assert (prefix / "share/orcplan/spark/scan.py").is_file()
     assert (prefix / "share/doc/orcplan/docs/install.md").is_file()
 
 
