@@ -12,18 +12,10 @@ enum { REPLICAS = 3, HOSTS_PER_RACK = 20, LONGEST_SPLIT = 256 << 20, SPLITS_PER_
 
 orcplan_error harness_error;
 
-void require_ok(orcplan_status status)
+void exit_failed(orcplan_status status)
 {
-    if (status == ORCPLAN_OK)
-        return;
     fprintf(stderr, "%s: %s\n", program_invocation_short_name, harness_error.message);
     exit(status == ORCPLAN_EINVAL ? 2 : 1);
-}
-
-void require_memory(bool allocated)
-{
-    if (!allocated)
-        require_ok(FAIL_NO_MEMORY(&harness_error));
 }
 
 int64_t count_argument(const char *text, int64_t limit)

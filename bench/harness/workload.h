@@ -24,9 +24,20 @@ struct workload {
 
 extern orcplan_error harness_error;
 
-/* Ends the program, with the message in `harness_error` or for lack of memory. */
-void require_ok(orcplan_status status);
-void require_memory(bool allocated);
+/* With the message in `harness_error`. */
+_Noreturn void exit_failed(orcplan_status status);
+
+static inline void require_ok(orcplan_status status)
+{
+    if (status != ORCPLAN_OK)
+        exit_failed(status);
+}
+
+static inline void require_memory(bool allocated)
+{
+    if (!allocated)
+        exit_failed(FAIL_NO_MEMORY(&harness_error));
+}
 
 /* A scan of the workload's table into `table`, which it initialises. */
 scan workload_scan(workload *input, table_facts *table);
