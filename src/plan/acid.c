@@ -137,8 +137,9 @@ static int compare_children(const void *left, const void *right)
         return COMPARE(a->low, b->low);
     if (a->high != b->high)
         return COMPARE(b->high, a->high);
-    if (a->kind == CHILD_BASE && a->is_compacted != b->is_compacted)
-        return COMPARE(b->is_compacted, a->is_compacted);
+    if (a->kind == CHILD_BASE && (a->is_compacted || b->is_compacted)) /* the later compaction */
+        return a->is_compacted != b->is_compacted ? COMPARE(b->is_compacted, a->is_compacted)
+                                                  : strcmp(b->path, a->path);
     return a->statement != b->statement ? COMPARE(a->statement, b->statement) : strcmp(a->path, b->path);
 }
 

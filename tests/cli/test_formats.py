@@ -1,4 +1,4 @@
-"""What plans say about text, Combine, MapReduce and transactional tables. tests/conformance checks their splits."""
+"""What plans say about text, Combine, MapReduce and transactional tables."""
 
 import csv
 import os

@@ -44,7 +44,7 @@ class History:
         self.has_statements = self.profile != "0.13"
         self.has_plain_files = self.profile in ("3.1", "4.1")
         self.sizes = self.dice.choice(SIZES)
-        self.write_id = self.compacted_to = 0
+        self.write_id = self.compacted_to = self.last_major = 0
 
     def _buckets(self):
         return self.dice.sample(range(self.table.buckets), self.dice.between(1, self.table.buckets))
@@ -111,7 +111,9 @@ class History:
             self._write(f"delta_{low:07}_{self.write_id:07}", is_open=is_open)
         elif step == "minor" and self.write_id > self.compacted_to + 1:
             self._write_delta(f"{self.compacted_to + 1:07}_{self.write_id:07}{self._visibility()}")
-        elif step == "major" and self.write_id:
+        elif step == "major" and self.write_id > self.last_major:
+            # Off HDFS, hash order decides between two compactions of the same writes.
+            self.last_major = self.write_id
             self._write(f"base_{self.write_id:07}{self._visibility()}")
             self.compacted_to = self.write_id
         elif step == "overwrite" and self.has_plain_files:
