@@ -199,6 +199,9 @@ static void note_transactions(plan *built)
             &count->warnings, "originals_skipped",
             "Hive skips %s outside of this insert-only table's base and delta directories, as %s is off.",
             PLURAL_TEXT(tally->originals_ignored, "file"), key_name(KEY_MM_ALLOW_ORIGINALS));
+    /* A full transactional table that was only ever loaded into looks the same, and would read them. */
+    if (tally->originals_ignored && acid->layout_inferred && inputs_have_format(&built->inputs, FORMAT_ORC))
+        count_doubt(count, ACCURACY_ESTIMATE);
     if (tally->open_files)
         notes_add(&count->assumptions, "open_files",
                   "A stream is still writing %s, counted up to the last flush.",
