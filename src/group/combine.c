@@ -16,7 +16,8 @@ typedef struct {
 typedef struct {
     holder *by_id;
     size_t count;
-    id_list active; /* those with pieces */
+    id_list active;   /* those with pieces */
+    id_list mirrored; /* the same, as if each block listed its replicas backwards */
 } holders;
 
 typedef struct {
@@ -39,6 +40,29 @@ static bool add_to_holder(holders *all, uint32_t id, uint32_t piece)
     return (pieces->count || ARRAY_PUSH(&all->active, id)) && ARRAY_PUSH(pieces, piece);
 }
 
+/* Due after each piece. */
+static bool mirror_newcomers(holders *all)
+{
+    for (size_t i = all->active.count, known = all->mirrored.count; i > known; i--)
+        if (!ARRAY_PUSH(&all->mirrored, all->active.items[i - 1]))
+            return false;
+    return true;
+}
+
+/* Keys that share a bucket keep their order of arrival, which for one block's replicas is the NameNode's
+ * whim. */
+static bool order_turns(holders *all, const name_set *names, combine_record *record)
+{
+    const size_t count = all->active.count;
+    all->mirrored.count = 0;
+    if (!java_hash_map_order(all->active.items, count, names->by_id.items) ||
+        !java_hash_map_order(all->mirrored.items, count, names->by_id.items))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        record->replica_order_matters |= all->active.items[i] != all->mirrored.items[i];
+    return true;
+}
+
 static bool index_pool(packer *pack, size_t first, size_t end)
 {
     const host_table *table = pack->request->hosts;
@@ -53,11 +77,11 @@ static bool index_pool(packer *pack, size_t first, size_t end)
                 !add_to_holder(&pack->racks, rack, (uint32_t)i))
                 return false;
         }
+        if (!mirror_newcomers(&pack->nodes) || !mirror_newcomers(&pack->racks))
+            return false;
     }
-    pack->record->nodes = MAX(pack->record->nodes, (int64_t)pack->nodes.active.count);
-    return java_hash_map_order(pack->nodes.active.items, pack->nodes.active.count,
-                               table->names.by_id.items) &&
-           java_hash_map_order(pack->racks.active.items, pack->racks.active.count, table->racks.by_id.items);
+    return order_turns(&pack->nodes, &table->names, pack->record) &&
+           order_turns(&pack->racks, &table->racks, pack->record);
 }
 
 /* The split in the making: the result's members from `first` on. */
@@ -209,6 +233,7 @@ static void holders_free(holders *all)
     for (size_t i = 0; all->by_id && i < all->count; i++)
         ARRAY_FREE(&all->by_id[i].pieces);
     ARRAY_FREE(&all->active);
+    ARRAY_FREE(&all->mirrored);
 }
 
 orcplan_status combine_pieces(const combine_request *request, grouping *result, combine_record *record,

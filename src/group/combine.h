@@ -11,8 +11,9 @@ typedef struct {
 /* What the packer did, summed over pools. */
 typedef struct {
     combine_limits limits;
-    int64_t pools, nodes;                             /* `nodes` is the most that any pool had */
-    int64_t full;                                     /* splits that reached the maximum */
+    int64_t pools;
+    bool replica_order_matters; /* listing a block's replicas otherwise would change whose turn comes first */
+    int64_t full;               /* splits that reached the maximum */
     int64_t node_leftovers, rack_leftovers, overflow; /* those that did not, by the pass that made them */
 } combine_record;
 

@@ -225,6 +225,11 @@ void add_caveats(plan *built)
     note_foreign_codecs(built);
     note_rough_splits(built);
     note_empty_partitions(built);
+    if (built->combining.replica_order_matters)
+        notes_add(&count->assumptions, "replica_order",
+                  "Replicas come in the order given. A NameNode shuffles them, which here changes the order "
+                  "in which "
+                  "Combine visits hosts or racks, and can move the count a little.");
     note_transactions(built);
     notes_append(&count->assumptions, &table->assumptions);
     notes_append(&count->warnings, &table->warnings);

@@ -5,7 +5,7 @@ import os
 import struct
 
 import pytest
-from support.fsck import Block, Host, fsck_report
+from support.fsck import Block, Host, fsck_report, hosts_file
 from support.orcfile import Stats, Stripe, write_orc
 
 MIB = 1 << 20
@@ -242,3 +242,14 @@ def test_hive_4_takes_header_and_footer_off_the_splits(orcplan, tmp_path, text, 
     plan = orcplan.json("plan", table, *ddl, "--slots", 1, "--detail")
     assert (plan["splits"][0]["offset"], plan["splits"][0]["length"]) == first_split
     assert plan["accuracy"] == accuracy
+
+
+@pytest.mark.parametrize(("names", "collide"), [(("Aa", "BB"), True), (("a", "b"), False)])
+def test_replica_order_is_assumed_only_for_names_of_one_hash(orcplan, tmp_path, names, collide):
+    hosts = [Host(name, f"127.0.0.{n}") for n, name in enumerate(names, 1)]
+    write_text(tmp_path / "t/a", MIB)
+    (tmp_path / "fsck").write_text(fsck_report({str(tmp_path / "t/a"): [Block(MIB, hosts)]}))
+    (tmp_path / "hosts").write_text(hosts_file(hosts))
+    placement = ("--blocks", tmp_path / "fsck", "--hosts", tmp_path / "hosts")
+    plan = orcplan.json("plan", tmp_path / "t", "--engine", "mr", *placement)
+    assert ("replica_order" in codes(plan, "assumptions")) == collide
