@@ -105,6 +105,10 @@ orcplan_status scan_filter_apply(const plan_request *request, partition_list *pa
     if (root && config->ppd && !filter->is_false && partitions->count && *partitions->items[0]->name &&
         !prune_partitions(filter, partitions))
         return FAIL_NO_MEMORY(error);
+    if (!compiled->invalid && config->ppd &&
+        (filter->partitions_pruned || request->table->directories_pruned ||
+         (partitions->count && *partitions->items[0]->name)))
+        compiled->invalid = compiled->invalid_if_partitioned;
     filter->is_false |= root && root->outcomes == TRUTH_FALSE;
     if (filter->is_false)
         partitions->count = 0;

@@ -31,6 +31,11 @@ static void note_compiler(plan *built)
                   expression_excerpt(filter->compiled.refused).text, key_name(KEY_CHECKS_TYPES));
         count_doubt(count, ACCURACY_HIVE_FAILS);
     }
+    if (filter->compiled.invalid) {
+        notes_add(&count->warnings, "hive_fails", "Hive %s does not compile %s with these types.",
+                  built->config.profile->name, expression_excerpt(filter->compiled.invalid).text);
+        count_doubt(count, ACCURACY_HIVE_FAILS);
+    }
     if (scan->filter && !built->config.cbo && !built->config.profile->filters->unoptimized) {
         notes_add(
             &count->warnings, "not_modelled",

@@ -161,6 +161,8 @@ static term *compile_comparison(compiled_filter *filter, const expression *tree,
     const fit outcome = fit_compared(filter, &column, holds_when, literal, &constant);
     if (is_refused && outcome != NEVER_EQUALS && !filter->refused)
         filter->refused = tree;
+    if (outcome == NEVER_EQUALS && !folds_constants(filter) && !negated)
+        filter->invalid_if_partitioned = tree; /* the oldest partition pruner throws on a constant false */
     if (outcome == NEVER_EQUALS)
         return folds_constants(filter) ? term_constant(filter, negated)
                                        : other(filter, tree, negated, OBSTACLE_TYPE);
@@ -233,6 +235,16 @@ static term *finish_in(compiled_filter *filter, term model, const sql_value *val
     return count ? compared(filter, model, values) : term_constant(filter, model.negated);
 }
 
+/* Until lists got casts, IN took dates and timestamps with few other types. */
+static bool list_compiles(const compiled_filter *filter, const filter_column *column, const sql_value *item)
+{
+    if (filter->rules->casts_lists || class_of(column->type.kind) < CLASS_DATE || item->is_null)
+        return true;
+    if (folds_constants(filter))
+        return item->type == column->type.kind || class_of(item->type) < CLASS_DATE;
+    return item->type == column->type.kind && !column->is_partition;
+}
+
 static term *compile_list(compiled_filter *filter, const expression *tree, bool negated)
 {
     const bool is_in = tree->kind == EXPRESSION_IN;
@@ -245,6 +257,8 @@ static term *compile_list(compiled_filter *filter, const expression *tree, bool 
         if (!values || id == NO_NAME || !constant_value(filter, tree->operands[i + 1], &values[i]))
             return other(filter, tree, negated, OBSTACLE_FORM);
     const filter_column column = column_against(filter, id, values);
+    if (is_in && !list_compiles(filter, &column, values))
+        filter->invalid = tree;
     if (!filter_has_statistics(filter, column.type.kind))
         return other(filter, tree, negated, OBSTACLE_TYPE);
 

@@ -70,6 +70,8 @@ typedef struct {
     /* The first of each kind, or NULL. */
     const expression *uncertain; /* Hive may work it out or rewrite it, where orcplan cannot */
     const expression *refused;   /* it fails Hive's strict type checks */
+    const expression *invalid;   /* this release does not compile it */
+    const expression *invalid_if_partitioned;
     bool is_random;
     bool out_of_memory;
     term placeholder; /* stands in for new terms once memory has run out */
