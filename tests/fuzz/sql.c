@@ -17,7 +17,7 @@ static void plan_partitions(const query *scan, plan_config config)
     };
     table_facts facts;
     directory_sieve sieve;
-    REQUIRE(table_init(&facts, "", NULL) == ORCPLAN_OK && sieve_open(&sieve, scan, config.profile->filters));
+    REQUIRE(table_init(&facts, "", NULL) == ORCPLAN_OK && sieve_open(&sieve, scan, &config));
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         /* Listing may pass over a directory only if it would pass over all below it. */
         const span first_level = { names[i], strcspn(names[i], "/") };
