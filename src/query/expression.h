@@ -60,7 +60,9 @@ struct expression {
 
 typedef ARRAY(const expression *) expression_list;
 
-/* These return a placeholder after a failure, and never NULL. */
+extern const expression placeholder_expression;
+
+/* These return the placeholder after a failure, and never NULL. */
 const expression *parse_expression(parser *sql);
 /* Copies `node` and its operands' list into the parser's memory, and works out what follows from them. */
 const expression *expression_build(parser *sql, expression node);

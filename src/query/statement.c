@@ -1,36 +1,7 @@
-/*
- * Each SELECT becomes a relation whose outputs are expressions over the table's own columns, by substituting
- * its source's outputs. What no outer level mentions is then never read, and a condition reaches the scan
- * unless it mentions an aggregate or stands above a barrier: as in Hive's optimizer.
- */
 #include "query/statement.h"
 
 #include "base/util.h"
-
-typedef struct output {
-    const char *name; /* NULL if it has none */
-    const expression *value;
-    const struct output *next;
-} output;
-
-typedef struct demand {
-    const expression *value;
-    bool filters_scan;
-    const struct demand *next;
-} demand;
-
-/* Its lists are shared and only ever grow at the front, so a relation is copied by value. */
-typedef struct {
-    const char *alias;
-    const output *outputs;
-    const demand *demands;  /* what it evaluates whichever outputs are used */
-    bool has_table_columns; /* the table's own columns show through, as after SELECT * */
-    bool reads_all;
-    bool is_barrier; /* LIMIT, a window or grouping sets: a condition above it stays there */
-    bool has_window;
-    const expression *uncertain;
-    bool shuffles, groups, has_limit, limit_is_zero;
-} relation;
+#include "query/relation.h"
 
 typedef struct named_query {
     const char *name;
@@ -49,111 +20,6 @@ typedef struct {
 } select_list;
 
 static relation parse_query(parser *sql, const named_query *known, bool is_outermost);
-
-static void add_output(parser *sql, relation *rows, const char *name, const expression *value)
-{
-    output *added = parser_alloc(sql, 1, sizeof *added);
-    if (added) {
-        *added = (output){ name, value, rows->outputs };
-        rows->outputs = added;
-    }
-}
-
-static void add_demand(parser *sql, relation *rows, const expression *value, bool filters_scan)
-{
-    demand *added = parser_alloc(sql, 1, sizeof *added);
-    if (added) {
-        *added = (demand){ value, filters_scan, rows->demands };
-        rows->demands = added;
-    }
-}
-
-static void demand_outputs(parser *sql, relation *rows)
-{
-    rows->reads_all |= rows->has_table_columns;
-    for (const output *each = rows->outputs; each; each = each->next)
-        add_demand(sql, rows, each->value, false);
-}
-
-static const expression *find_output(const relation *rows, const char *name)
-{
-    for (const output *each = rows ? rows->outputs : NULL; each; each = each->next)
-        if (each->name && strcmp(each->name, name) == 0)
-            return each->value;
-    return NULL;
-}
-
-static const expression *resolve_name(parser *sql, const relation *from, const char *name, span source)
-{
-    const expression *found = find_output(from, name);
-    if (found)
-        return found;
-    if (token_is_one_of((token){ TOKEN_WORD, span_of(name) },
-                        "input__file__name block__offset__inside__file row__id grouping__id"))
-        return expression_build(
-            sql,
-            (expression){ .kind = EXPRESSION_CALL, .name = name, .source = source, .traits = USES_COLUMN });
-    if (!from->has_table_columns)
-        parser_fail(sql, source.data, "the subquery has no column named %s", name);
-    return expression_build(
-        sql,
-        (expression){ .kind = EXPRESSION_COLUMN, .name = name, .source = source, .traits = USES_COLUMN });
-}
-
-/* A lateral view's columns are outputs under both "name" and "view.name". */
-static const expression *resolve_qualified(parser *sql, const relation *from, const expression *field)
-{
-    const char *qualifier = field->operands[0]->name;
-    if (from->alias && strcmp(qualifier, from->alias) == 0)
-        return resolve_name(sql, from, field->name, field->source);
-    const char *full_name = arena_printf(sql->memory, "%s.%s", qualifier, field->name);
-    return parser_have_memory(sql, full_name) ? find_output(from, full_name) : NULL;
-}
-
-/* Names are looked for in `selected`, if given, and then in `from`. */
-static const expression *resolve(parser *sql, const expression *tree, const relation *from,
-                                 const relation *selected)
-{
-    const expression *found = NULL;
-    if (sql->status != ORCPLAN_OK || !(tree->traits & USES_COLUMN))
-        return tree;
-    if (tree->kind == EXPRESSION_COLUMN) {
-        found = find_output(selected, tree->name);
-        return found ? found : resolve_name(sql, from, tree->name, tree->source);
-    }
-    if (tree->kind == EXPRESSION_FIELD && tree->operands[0]->kind == EXPRESSION_COLUMN)
-        found = resolve_qualified(sql, from, tree);
-    if (found)
-        return found;
-    const expression **operands = parser_alloc(sql, tree->operand_count, sizeof *operands);
-    if (!operands)
-        return tree;
-    const bool is_aggregate = tree->kind == EXPRESSION_CALL && tree->traits & USES_AGGREGATE;
-    for (size_t i = 0; i < tree->operand_count; i++)
-        operands[i] = resolve(sql, tree->operands[i], from, is_aggregate ? NULL : selected);
-    expression copy = *tree;
-    copy.operands = operands;
-    copy.traits &= ~(unsigned)USES_COLUMN;
-    return expression_build(sql, copy);
-}
-
-const expression *resolve_bare(parser *sql, const expression *tree)
-{
-    return resolve(sql, tree, &(relation){ .has_table_columns = true }, NULL);
-}
-
-static void add_condition(parser *sql, relation *rows, const expression *condition)
-{
-    const bool can_sink = !(condition->traits & (USES_AGGREGATE | USES_WINDOW | USES_GENERATED));
-    if (condition->kind != EXPRESSION_AND || can_sink) {
-        add_demand(sql, rows, condition, can_sink && !rows->is_barrier);
-        if (can_sink && rows->has_window)
-            rows->uncertain = condition; /* it passes a window if it is on the window's own keys */
-        return;
-    }
-    for (size_t i = 0; i < condition->operand_count; i++)
-        add_condition(sql, rows, condition->operands[i]);
-}
 
 static const char *parse_alias(parser *sql)
 {
@@ -177,22 +43,22 @@ static void parse_lateral_view(parser *sql, relation *rows)
 {
     parser_expect(sql, "VIEW");
     parser_accept(sql, "outer");
-    const expression *function = resolve(sql, parse_expression(sql), rows, NULL);
+    const expression *function = resolve_names(sql, parse_expression(sql), rows, NULL);
     const expression *generated =
         expression_build(sql, (expression){ .kind = EXPRESSION_CALL,
                                             .name = "generated",
                                             .source = function->source,
                                             .traits = USES_GENERATED | USES_COLUMN });
     const char *view = parser_name(sql, "the view's alias");
-    add_demand(sql, rows, function, false);
+    relation_demand(sql, rows, function, false);
     rows->shuffles = rows->groups = true; /* no fetch task can run it */
     parser_expect(sql, "AS");
     do {
         const char *name = parser_name(sql, "a column");
         const char *full_name = arena_printf(sql->memory, "%s.%s", view, name);
         parser_have_memory(sql, full_name);
-        add_output(sql, rows, name, generated);
-        add_output(sql, rows, full_name, generated);
+        relation_add_output(sql, rows, name, generated);
+        relation_add_output(sql, rows, full_name, generated);
     } while (parser_accept(sql, ","));
 }
 
@@ -268,12 +134,12 @@ static unsigned project(parser *sql, const select_list *list, const relation *fr
     for (size_t i = 0; i < list->items.count; i++) {
         const select_item *item = &list->items.items[i];
         if (item->value) {
-            add_output(sql, rows, item->alias, resolve(sql, item->value, from, NULL));
+            relation_add_output(sql, rows, item->alias, resolve_names(sql, item->value, from, NULL));
             traits |= item->value->traits;
         }
     }
     if (list->is_distinct)
-        demand_outputs(sql, rows);
+        relation_demand_outputs(sql, rows);
     return traits;
 }
 
@@ -281,7 +147,7 @@ static void demand_list(parser *sql, expression_list *list, const relation *from
                         relation *rows)
 {
     for (size_t i = 0; i < list->count; i++)
-        add_demand(sql, rows, resolve(sql, list->items[i], from, selected), false);
+        relation_demand(sql, rows, resolve_names(sql, list->items[i], from, selected), false);
     ARRAY_FREE(list);
 }
 
@@ -349,14 +215,14 @@ static relation parse_clauses(parser *sql, const select_list *list, const relati
 {
     relation rows = *from;
     if (parser_accept(sql, "where"))
-        add_condition(sql, &rows, resolve(sql, parse_expression(sql), from, NULL));
+        relation_add_condition(sql, &rows, resolve_names(sql, parse_expression(sql), from, NULL));
     if (parser_accept(sql, "group")) {
         parser_expect(sql, "BY");
         rows.is_barrier |= parse_grouping(sql, from, &rows);
     }
     const unsigned traits = project(sql, list, from, &rows);
     if (parser_accept(sql, "having"))
-        add_condition(sql, &rows, resolve(sql, parse_expression(sql), from, &rows));
+        relation_add_condition(sql, &rows, resolve_names(sql, parse_expression(sql), from, &rows));
     rows.has_window |= (traits & USES_WINDOW) != 0;
     rows.is_barrier |= rows.has_window;
     rows.groups |= list->is_distinct;
@@ -445,6 +311,11 @@ static relation parse_query(parser *sql, const named_query *known, bool is_outer
     return rows;
 }
 
+const expression *resolve_bare(parser *sql, const expression *tree)
+{
+    return resolve_names(sql, tree, &(relation){ .has_table_columns = true }, NULL);
+}
+
 void narrow_scan(parser *sql, query *scan, const expression *condition)
 {
     parser_have_memory(sql, expression_add_columns(condition, &scan->filter_columns));
@@ -490,7 +361,7 @@ void parse_statement(parser *sql, query *scan)
                     "a second INSERT shares the scan; describe what both read with --columns and --where");
     if (sql->current.kind != TOKEN_END)
         parser_fail_expected(sql, "the end of the statement");
-    demand_outputs(sql, &rows);
+    relation_demand_outputs(sql, &rows);
     size_t node_count = 0;
     for (const demand *each = rows.demands; each && sql->status == ORCPLAN_OK; each = each->next) {
         if ((node_count += each->value->node_count) > EXPRESSION_MAX_NODES)
