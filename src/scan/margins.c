@@ -85,7 +85,8 @@ static orcplan_status read_margins(scan *job, const source_list *sources, size_t
     table_facts *table = job->table;
     size_t count = 0;
     for (const split_source *source = sources->items; source < sources->items + sources->count; source++)
-        if (source->skips_lines && source->file->length > 0)
+        if (source->skips_lines && source->file->length > 0 &&
+            !(table->row_bounds && table->row_bounds[source->file - table->files.items].is_known))
             files[count++] = (size_t)(source->file - table->files.items);
     if (count == 0)
         return ORCPLAN_OK;
@@ -93,6 +94,8 @@ static orcplan_status read_margins(scan *job, const source_list *sources, size_t
                                    ARENA_NEW(&table->memory, row_bounds, table->files.count) };
     if (!worker.bounds)
         return FAIL_NO_MEMORY(error);
+    if (table->row_bounds)
+        memcpy(worker.bounds, table->row_bounds, table->files.count * sizeof *worker.bounds);
     table->row_bounds = worker.bounds;
     const read_client client = { .stage = "Reading headers",
                                  .item_count = count,

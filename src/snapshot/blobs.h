@@ -5,8 +5,9 @@
 
 /* A blob is allocated from `keep`; `scratch` may be reset after each call. False when memory runs out. */
 bool pack_schema(const schema *tree, arena *scratch, arena *keep, span *blob);
-/* A file's tail must have its column weights. */
-bool pack_file(const file_facts *file, uint32_t schema_id, arena *scratch, arena *keep, span *blob);
+/* A file's tail must have its column weights. `bounds` may be NULL. */
+bool pack_file(const file_facts *file, const row_bounds *bounds, uint32_t schema_id, arena *scratch,
+               arena *keep, span *blob);
 
 typedef struct {
     arena *keep;
@@ -20,6 +21,7 @@ typedef struct {
 
 /* Adds it to `schemas`. */
 orcplan_status unpack_schema(blob_reader *reader, span blob);
-/* Completes `file`, whose length is set. */
-orcplan_status unpack_file(blob_reader *reader, span blob, int64_t rows, file_facts *file);
+/* Completes `file`, whose length is set, and `bounds` unless that is NULL. */
+orcplan_status unpack_file(blob_reader *reader, span blob, int64_t rows, file_facts *file,
+                           row_bounds *bounds);
 void blob_reader_free(blob_reader *reader);

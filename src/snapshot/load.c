@@ -1,4 +1,5 @@
-/* Loads one table's facts. Rows are fetched under the database's lock, and their blobs unpacked outside it. */
+/* Loads one table's facts. Rows are fetched under the database's lock, and their blobs unpacked outside it.
+ */
 #include "base/path.h"
 #include "snapshot/blobs.h"
 #include "snapshot/rows.h"
@@ -35,10 +36,11 @@ static span keep_blob(cursor *row, arena *memory)
 
 static orcplan_status fetch_definition(table_loader *loader, table_definition *definition, int64_t *files)
 {
-    cursor row = sql_start_at(loader->db,
-                              "SELECT listed_files, estimated, declared_format, transactions, buckets, header_lines, "
-                              "footer_lines FROM tables WHERE table_id = ?",
-                              loader->id, loader->error);
+    cursor row =
+        sql_start_at(loader->db,
+                     "SELECT listed_files, estimated, declared_format, transactions, buckets, header_lines, "
+                     "footer_lines FROM tables WHERE table_id = ?",
+                     loader->id, loader->error);
     sql_require(&row, sql_next(&row), "table_id");
     *files = get_optional(&row, 0, MAX_STORED_COUNT, -1);
     loader->facts->is_estimate = get_flag(&row);
@@ -54,9 +56,9 @@ static orcplan_status fetch_definition(table_loader *loader, table_definition *d
 static orcplan_status fetch_notes(table_loader *loader)
 {
     notes problems = { 0 }, assumptions = { 0 }, warnings = { 0 };
-    notes *const lists[NOTE_KIND_COUNT] = {
-        [NOTE_FACT_PROBLEM] = &problems, [NOTE_FACT_ASSUMPTION] = &assumptions, [NOTE_FACT_WARNING] = &warnings
-    };
+    notes *const lists[NOTE_KIND_COUNT] = { [NOTE_FACT_PROBLEM] = &problems,
+                                            [NOTE_FACT_ASSUMPTION] = &assumptions,
+                                            [NOTE_FACT_WARNING] = &warnings };
     TRY(read_notes(loader->db, loader->id, WHOLE, lists, &loader->scratch, loader->error));
     notes_append(&loader->facts->problems, &problems);
     notes_append(&loader->facts->assumptions, &assumptions);
@@ -109,8 +111,8 @@ static orcplan_status fetch_partitions(table_loader *loader, size_t count)
 }
 
 /* Reads the partition, position and name that start a row. NULL on failure. */
-static partition_facts *get_member(const table_loader *loader, cursor *row, int64_t *last_id, int64_t *position,
-                                   const char **path)
+static partition_facts *get_member(const table_loader *loader, cursor *row, int64_t *last_id,
+                                   int64_t *position, const char **path)
 {
     table_facts *facts = loader->facts;
     *last_id = get_integer(row, *last_id, (int64_t)facts->partitions.count);
@@ -137,7 +139,8 @@ static orcplan_status fetch_files(table_loader *loader, int64_t count)
         get_optional(&row, 0, INT64_MAX, 0); /* the count of stripes, which the blob holds too */
         packed_file packed = { .rows = get_optional(&row, 0, INT64_MAX, -1) };
         packed.blob = keep_blob(&row, &loader->scratch);
-        sql_require_memory(&row, ARRAY_PUSH(&loader->files, packed) && ARRAY_PUSH(&loader->facts->files, file));
+        sql_require_memory(&row,
+                           ARRAY_PUSH(&loader->files, packed) && ARRAY_PUSH(&loader->facts->files, file));
     }
     sql_require(&row, (int64_t)loader->files.count == count, "file count");
     return sql_end(&row);
@@ -155,8 +158,8 @@ static orcplan_status fetch_subdirectories(table_loader *loader)
         sql_require_memory(&row, ARRAY_PUSH(&loader->subdirectories, path));
     }
     TRY(sql_end(&row));
-    const char *const *paths =
-        arena_copy(&facts->memory, loader->subdirectories.items, loader->subdirectories.count * sizeof *paths);
+    const char *const *paths = arena_copy(&facts->memory, loader->subdirectories.items,
+                                          loader->subdirectories.count * sizeof *paths);
     if (!paths)
         return FAIL_NO_MEMORY(loader->error);
     for (size_t i = 0, first_file = 0; i < facts->partitions.count; i++) {
@@ -184,9 +187,14 @@ static orcplan_status fetch(table_loader *loader, const table_result *table, tab
     return fetch_subdirectories(loader);
 }
 
-static orcplan_status unpack_all(const table_loader *loader, const table_result *table, bool with_statistics)
+static orcplan_status unpack_all(const table_loader *loader, const table_result *table, bool with_statistics,
+                                 bool with_bounds)
 {
     table_facts *facts = loader->facts;
+    row_bounds *bounds = with_bounds ? ARENA_NEW(&facts->memory, row_bounds, facts->files.count) : NULL;
+    if (with_bounds && !bounds)
+        return FAIL_NO_MEMORY(loader->error);
+    facts->row_bounds = bounds;
     blob_reader reader = { .keep = &facts->memory,
                            .host_count = names_count(&facts->hosts.names),
                            .with_statistics = with_statistics };
@@ -195,7 +203,7 @@ static orcplan_status unpack_all(const table_loader *loader, const table_result 
         status = unpack_schema(&reader, loader->schemas.items[i]);
     for (size_t i = 0; status == ORCPLAN_OK && i < loader->files.count; i++)
         status = unpack_file(&reader, loader->files.items[i].blob, loader->files.items[i].rows,
-                             &facts->files.items[i]);
+                             &facts->files.items[i], bounds ? &bounds[i] : NULL);
     blob_reader_free(&reader);
     if (status == ORCPLAN_ECORRUPT)
         return FAIL(loader->error, status, "%s: the snapshot is damaged: bad facts in table %s",
@@ -213,7 +221,8 @@ orcplan_status snapshot_facts(const snapshot *opened, const table_result *table,
     orcplan_status status = fetch(&loader, table, definition);
     pthread_mutex_unlock(&loader.db->lock);
     if (status == ORCPLAN_OK)
-        status = unpack_all(&loader, table, with_statistics);
+        status =
+            unpack_all(&loader, table, with_statistics, definition->header_lines || definition->footer_lines);
     ARRAY_FREE(&loader.schemas);
     ARRAY_FREE(&loader.files);
     ARRAY_FREE(&loader.subdirectories);

@@ -134,7 +134,8 @@ static bool fill_blocks(const file_facts *file, arena *scratch, Stored__File *me
     return true;
 }
 
-bool pack_file(const file_facts *file, uint32_t schema_id, arena *scratch, arena *keep, span *blob)
+bool pack_file(const file_facts *file, const row_bounds *bounds, uint32_t schema_id, arena *scratch,
+               arena *keep, span *blob)
 {
     Stored__File message = STORED__FILE__INIT;
     Stored__Tail tail = STORED__TAIL__INIT;
@@ -143,18 +144,21 @@ bool pack_file(const file_facts *file, uint32_t schema_id, arena *scratch, arena
     SET(&message, tail_unreadable, file->tail_unreadable);
     message.logical_length = file->logical_length;
     message.has_logical_length = file->logical_length != file->length;
+    int64_t ends[] = { bounds ? bounds->start : 0, bounds ? bounds->end : 0 };
+    message.row_bounds = ends;
+    message.n_row_bounds = bounds && bounds->is_known ? 2 : 0;
     if (file->block_count && !fill_blocks(file, scratch, &message))
         return false;
     if (file->tail) {
         message.tail = &tail;
         SET(&tail, schema_id, schema_id);
         if (!fill_tail(file->tail, scratch, &tail))
-return false;
-}
-if (file->tail && file->tail->stripe_statistics) {
-tail.statistics = &statistics;
-if (!fill_statistics(file->tail, scratch, &statistics))
-return false;
-}
+            return false;
+    }
+    if (file->tail && file->tail->stripe_statistics) {
+        tail.statistics = &statistics;
+        if (!fill_statistics(file->tail, scratch, &statistics))
+            return false;
+    }
     return pack(&message.base, keep, blob);
 }

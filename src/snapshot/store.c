@@ -36,8 +36,9 @@ orcplan_status blobs_pack(const table_facts *facts, table_blobs *blobs, orcplan_
     for (size_t i = 0; packed && i < facts->files.count; i++) {
         const file_facts *file = &facts->files.items[i];
         const uint32_t schema_id = file->tail ? number_schema(&seen, file->tail->schema, blobs) : 0;
-        packed = schema_id != NO_NAME &&
-                 pack_file(file, schema_id, &seen.scratch, &blobs->memory, &blobs->files[i]);
+        packed =
+            schema_id != NO_NAME && pack_file(file, facts->row_bounds ? &facts->row_bounds[i] : NULL,
+                                              schema_id, &seen.scratch, &blobs->memory, &blobs->files[i]);
         arena_reset(&seen.scratch);
     }
     names_free(&seen.addresses);

@@ -250,7 +250,16 @@ static orcplan_status read_blocks(const blob_reader *reader, const Stored__File 
     return ORCPLAN_OK;
 }
 
-orcplan_status unpack_file(blob_reader *reader, span blob, int64_t rows, file_facts *file)
+static orcplan_status read_row_bounds(const Stored__File *message, int64_t length, row_bounds *bounds)
+{
+    REQUIRE(message->n_row_bounds == 2);
+    *bounds = (row_bounds){ message->row_bounds[0], message->row_bounds[1], true };
+    REQUIRE(bounds->start == INT64_MAX || (bounds->start >= 0 && bounds->start <= length));
+    REQUIRE(bounds->end == INT64_MIN || (bounds->end >= 0 && bounds->end <= length));
+    return ORCPLAN_OK;
+}
+
+orcplan_status unpack_file(blob_reader *reader, span blob, int64_t rows, file_facts *file, row_bounds *bounds)
 {
     const void *unpacked;
     TRY(unpack(reader, &stored__file__descriptor, blob, &unpacked));
@@ -259,6 +268,8 @@ orcplan_status unpack_file(blob_reader *reader, span blob, int64_t rows, file_fa
     file->placement = (uint8_t)message->placement;
     file->tail_unreadable = message->tail_unreadable;
     file->logical_length = message->has_logical_length ? message->logical_length : file->length;
+    if (bounds && message->n_row_bounds)
+        TRY(read_row_bounds(message, file->length, bounds));
     if (file->placement == PLACED_BLOCKS)
         TRY(read_blocks(reader, message, file));
     return message->tail ? read_tail(reader, message->tail, rows, file) : ORCPLAN_OK;

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/suggest.h"
 #include "plan/inputs.h"
+#include "warehouse/reuse.h"
 
 /* What follows `name` in `text`, if that is nothing or a path below it; else NULL. */
 static const char *after_name(const char *text, span name, bool ignores_case)
@@ -96,6 +97,7 @@ static orcplan_status keep_partitions(const table_result *table, const char *con
             return FAIL(error, ORCPLAN_ENOENT, "%s has no partition %s", table->name, wanted[j]);
     }
     size_t partitions = 0, files = 0, problems = 0;
+    row_bounds *bounds = (row_bounds *)facts->row_bounds; /* the table's own */
     for (size_t i = 0; i < facts->partitions.count; i++) {
         partition_facts partition = facts->partitions.items[i];
         bool is_wanted = false;
@@ -103,8 +105,11 @@ static orcplan_status keep_partitions(const table_result *table, const char *con
             is_wanted |= is_within(partition.name, wanted[j]);
         if (!is_wanted)
             continue;
-        for (size_t j = 0; j < partition.file_count; j++)
+        for (size_t j = 0; j < partition.file_count; j++) {
             facts->files.items[files + j] = facts->files.items[partition.first_file + j];
+            if (bounds)
+                bounds[files + j] = bounds[partition.first_file + j];
+        }
         partition.first_file = files;
         files += partition.file_count;
         facts->partitions.items[partitions++] = partition;
@@ -142,6 +147,8 @@ orcplan_status recall_facts(const snapshot *stored, const table_result *table, c
     known.format = given->format == FORMAT_UNKNOWN ? known.format : given->format;
     if (!given->columns) /* a CREATE TABLE statement has the last word */
         *given = known;
+    if (!definition_skips_alike(given, &known))
+        facts->row_bounds = NULL;
     return ORCPLAN_OK;
 }
 
@@ -155,8 +162,27 @@ static bool lacks_statistics(const tail_facts *tail, const tail_detail *detail)
     return false;
 }
 
+static orcplan_status check_margins(const snapshot *stored, const plan_request *request, orcplan_error *error)
+{
+    const table_definition *definition = &request->query->table;
+    if (request->table->row_bounds || stored->info.is_from_listing ||
+        (!definition->header_lines && !definition->footer_lines))
+        return ORCPLAN_OK;
+    plan_inputs inputs;
+    orcplan_status status = inputs_select(request, &inputs, error);
+    for (size_t i = 0; status == ORCPLAN_OK && i < inputs.sources.count; i++)
+        if (inputs.sources.items[i].skips_lines && inputs.sources.items[i].file->length > 0)
+            status = FAIL(error, ORCPLAN_EIO,
+                          "%s does not hold where these header and footer lines end; scan with --tables, "
+                          "giving header_lines and footer_lines",
+                          stored->path);
+    inputs_free(&inputs);
+    return status;
+}
+
 orcplan_status recall_check(const snapshot *stored, const plan_request *request, orcplan_error *error)
 {
+    TRY(check_margins(stored, request, error));
     const table_facts *facts = request->table;
     const tail_detail detail = inputs_tail_detail(request);
     bool *wanted = calloc(facts->files.count + 1, sizeof *wanted);

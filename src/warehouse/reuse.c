@@ -131,6 +131,18 @@ void reuse_tails(table_facts *facts, const file_facts *const *matches)
     }
 }
 
+bool reuse_row_bounds(table_facts *facts, const table_facts *old, const file_facts *const *matches)
+{
+    if (!old->row_bounds)
+        return true;
+    row_bounds *bounds = ARENA_NEW(&facts->memory, row_bounds, facts->files.count);
+    for (size_t i = 0; bounds && i < facts->files.count; i++)
+        if (matches[i])
+            bounds[i] = old->row_bounds[matches[i] - old->files.items];
+    facts->row_bounds = bounds;
+    return bounds != NULL;
+}
+
 static bool copy_blocks(table_facts *facts, const host_table *old_hosts, const file_facts *old,
                         file_facts *file)
 {

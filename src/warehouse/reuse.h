@@ -3,6 +3,11 @@
 
 #include "snapshot/snapshot.h"
 
+static inline bool definition_skips_alike(const table_definition *a, const table_definition *b)
+{
+    return a->header_lines == b->header_lines && a->footer_lines == b->footer_lines;
+}
+
 /* Of everything besides a table's own facts that its results depend on. */
 uint64_t fingerprint_of_run(const settings *given, const snapshot_info *info);
 /* Of a table that has been listed, and perhaps placed. NO_FINGERPRINT if its listing cannot vouch for it. */
@@ -14,5 +19,7 @@ const file_facts **match_unchanged(const table_facts *facts, const table_facts *
 /* These two take such matches, and leave `facts` borrowing from the old table. */
 void reuse_formats(table_facts *facts, const file_facts *const *matches);
 void reuse_tails(table_facts *facts, const file_facts *const *matches);
+/* `old` must have the same header and footer lines. False when memory runs out. */
+bool reuse_row_bounds(table_facts *facts, const table_facts *old, const file_facts *const *matches);
 /* For files that have no place yet. False when memory runs out. */
 bool reuse_blocks(table_facts *facts, const host_table *old_hosts, const file_facts *const *matches);

@@ -99,15 +99,16 @@ static bool is_unchanged(const table_visit *visit)
 static orcplan_status recall(table_visit *visit, orcplan_error *error)
 {
     const snapshot_info *now = visit->request->info, *then = &visit->earlier->info;
-    table_definition unused;
+    table_definition declared;
     const orcplan_status status =
-        snapshot_facts(visit->earlier, visit->was, now->has_stripe_statistics, &visit->old, &unused, error);
+        snapshot_facts(visit->earlier, visit->was, now->has_stripe_statistics, &visit->old, &declared, error);
     if (status != ORCPLAN_OK) {
         visit->totals.damaged = 1;
         return status == ORCPLAN_ENOMEM ? status : ORCPLAN_OK;
     }
     visit->matches = match_unchanged(&visit->facts, &visit->old);
-    if (!visit->matches)
+    if (!visit->matches || (definition_skips_alike(&declared, &visit->query.table) &&
+                            !reuse_row_bounds(&visit->facts, &visit->old, visit->matches)))
         return FAIL_NO_MEMORY(error);
     reuse_formats(&visit->facts, visit->matches);
     const bool keeps_blocks = !visit->is_placed && !visit->request->refreshes_placement &&
@@ -126,6 +127,16 @@ static bool wants_every_column(const void *context, const schema *file_schema, u
     return true;
 }
 
+/* As stock Hive needs them, whatever this scan's settings, since the snapshot must serve any. */
+static orcplan_status read_margins(scan *job, orcplan_error *error)
+{
+    if (!job->query->table.header_lines && !job->query->table.footer_lines)
+        return ORCPLAN_OK;
+    plan_config stock;
+    TRY(settings_resolve(&(settings){ 0 }, &stock, error));
+    return scan_margins(job, &stock, error);
+}
+
 static orcplan_status read_and_plan(table_visit *visit, orcplan_error *error)
 {
     const survey *request = visit->request;
@@ -137,6 +148,7 @@ static orcplan_status read_and_plan(table_visit *visit, orcplan_error *error)
     if (!visit->is_placed)
         TRY(scan_place(job, error));
     TRY(scan_side_files(job, error));
+    TRY(read_margins(job, error));
     if (visit->matches && (!wants_statistics || visit->earlier->info.has_stripe_statistics))
         reuse_tails(&visit->facts, visit->matches);
     const tail_detail detail = { .column_weights = true,

@@ -104,6 +104,34 @@ def test_table_properties_reach_the_plan_and_the_snapshot(orcplan, scan, root):
     assert orcplan.json("plan", "mm", "--snapshot", root / "s.db")["mappers"] == 2
 
 
+def test_header_and_footer_lines_are_stored_for_any_later_plan(orcplan, scan, root):
+    def splits(*arguments):
+        plan = orcplan.json("plan", *arguments, "--engine=tez", "--detail")
+        assert plan["accuracy"] == "exact"
+        return plan["splits"]
+
+    def ddl(header):
+        properties = f"'skip.header.line.count'='{header}', 'skip.footer.line.count'='1'"
+        (root / "ddl").write_text(
+            f"create table h (a string) partitioned by (d int) tblproperties ({properties})"
+        )
+        return "--table-ddl", root / "ddl"
+
+    stored = ("--snapshot", root / "s.db")
+    for day, header in ((1, 1), (2, 1), (3, 2)):
+        (root / f"h/d={day}").mkdir(parents=True)
+        (root / f"h/d={day}/a").write_text("heading" * day + "\n1\n2\n3\ntotal\n")
+        scan(
+            f"table,location,header_lines,footer_lines\nh,{{root}}/h,{header},1\n",
+            "--previous",
+            root / "s.db",
+        )
+        assert splits("h", *stored) == splits(root / "h", *ddl(header))
+    assert splits("h/d=2", *stored) == splits(root / "h/d=2", *ddl(2))
+    assert splits("h/d=2", *stored)[0]["offset"] == len("headingheading\n1")
+    assert "header_lines" in orcplan("plan", "h", *stored, "--engine=tez", *ddl(1), status=1).stderr
+
+
 def test_what_cannot_be_planned_is_named(scan):
     rows = """table,partition,location,format,storage_handler
     good,,{root}/flat,orc,

@@ -5,7 +5,7 @@ from servers import isolated_environment
 from servers.scripted import WebHdfs, remote_exception
 from servers.table import HOSTS, PARTITIONS, Table, site_file
 from support.fsck import Block
-from support.warehouse import fill, tables
+from support.warehouse import fill, tables, without
 
 
 @pytest.fixture
@@ -89,4 +89,4 @@ def test_partitions_on_two_file_systems_are_planned_apart(run, table, server, tm
     shards = [tmp_path / f"{index}.db" for index in range(3)]
     for index, shard in enumerate(shards):
         run(*scan, "--output", shard, f"--shard={index}/3", HADOOP_CONF_DIR=folder)
-    assert run("merge", *shards, "--output", tmp_path / "merged.db") == whole
+    assert run("merge", *shards, "--output", tmp_path / "merged.db") == without(whole, "requests")
