@@ -1,0 +1,71 @@
+"""Scripts are written against these JSON fields. One may be added to json-fields.txt; none may leave it."""
+
+from pathlib import Path
+
+import pytest
+
+PINNED = Path(__file__).with_name("json-fields.txt")
+KINDS = {dict: "object", list: "array", str: "string", int: "number", float: "number", bool: "boolean"}
+
+
+def fields(value, path):
+    """Yields "path kind" for all that is not null."""
+    if value is not None:
+        yield f"{path} {KINDS[type(value)]}"
+    # What these hold goes by the clock, or is keyed by Hive's own names.
+    if path == "bench.warnings" or (path.endswith(".settings") and isinstance(value, dict)):
+        return
+    if isinstance(value, list):
+        for item in value:
+            yield from fields(item, f"{path}[]")
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from fields(item, f"{path}.{key}")
+
+
+@pytest.fixture(scope="module")
+def printed(orcplan, generator, tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("fields")
+    generator(scratch / "w", "--files", 24, "--partitions", 2, "--columns", 6, "--racks", 2)
+    warehouse = scratch / "w/warehouse"
+    table = warehouse / "demo.db/events"
+    damaged = next(table.iterdir()) / "damaged"
+    damaged.write_text("ORC and no more")
+    placed = ["--cluster", "hosts=8,racks=2,replication=1"]
+    halved = ["--set", "tez.grouping.max-size=536870912"]
+    coarse = ["--slots", 2, "--set", "tez.grouping.max-size=107374182400"]
+    before, after, splits, baseline = (
+        scratch / name for name in ("1.db", "2.db", "splits.csv", "bench.json")
+    )
+    splits.write_text("length,hosts\n1,a\n2,b\n")
+    logs = [scratch / "1.log", scratch / "2.log"]
+    for log, options in zip(logs, (coarse, halved)):
+        log.write_text(orcplan("plan", table, *options, "--format", "log", status=3).stdout)
+
+    runs = [
+        ["plan", table, *placed, *coarse, "--detail", "--show-settings", "--timings"],
+        ["plan", table, "--compare", "--where", "id < 1000"],
+        ["plan", table, "--sweep", "tez.grouping.max-size=1073741824..107374182400"],
+        ["plan", table, "--from-log", logs[0]],
+        ["inspect", table, "--detail"],
+        ["group", splits, "--desired", 1, "--detail"],
+        ["scan", warehouse, "--output", before, *coarse, "--max-mappers", 1],
+        ["scan", warehouse, "--output", after, "--previous", before, "--max-growth", 1],
+        ["merge", before, "--output", scratch / "merged.db"],
+        ["report", before, after],
+        ["diff", before, after],
+        ["tune", table, "--target", 20],
+        ["log", *logs, "--compare"],
+        ["bench", table, "--repeats", 2, "--save", baseline],
+        ["bench", table, "--repeats", 2, "--baseline", baseline],
+    ]
+    return {field for run in runs for field in fields(orcplan.json(*run, status=None), run[0])}
+
+
+def test_no_field_is_gone_or_of_another_kind(printed):
+    assert sorted(set(PINNED.read_text().splitlines()) - printed) == []
+
+
+def test_every_field_is_pinned(printed):
+    unpinned = sorted(printed - set(PINNED.read_text().splitlines()))
+    assert not unpinned, f"Add to {PINNED.name}:\n" + "\n".join(unpinned)
