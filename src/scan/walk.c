@@ -46,7 +46,7 @@ static bool add_child(scan *job, walk_node *node, size_t index, arena *memory, n
                         .parent = node,
                         .identity = entry->identity,
                         .depth = node->depth + 1 };
-    if (node->has_partitions) {
+    if (node->has_partitions && node->partition_name) {
         child.partition_name =
             *node->partition_name ? path_join(memory, node->partition_name, entry->name) : entry->name;
         if (!child.partition_name)

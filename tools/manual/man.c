@@ -67,14 +67,14 @@ void man_overview(FILE *out)
           ".SH DESCRIPTION\n"
           "orcplan tells how many mappers Hive will launch for a table, why, and what would change it.\n"
           "It reads only listings and ORC tails, and never writes to a warehouse.\n"
-          "Results go to standard output; progress and diagnostics go to standard error.\n"
-          ".SH COMMANDS\n",
+          "Results go to standard output; progress and diagnostics go to standard error.\n",
           out);
+    print_example(out, commands[0]->example);
+    fputs(".SH COMMANDS\n", out);
     for (const command *const *each = commands; *each; each++) {
         fprintf(out, ".TP\n.BR orcplan\\-%s (1)\n", (*each)->name);
         print_between(out, "", (*each)->summary, ".\n");
     }
-    print_example(out, commands[0]->example);
     fputs(".SH EXIT STATUS\nThe first that applies. With 3 and 4, the results are still written.\n"
           ".IP 2\nBad usage or settings.\n.IP 1\nFailed.\n.IP 4\nA gate was exceeded.\n"
           ".IP 3\nDone, but some files had problems.\n.IP 0\nDone.\n"
