@@ -14,10 +14,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from comparison.programs import ORCPLAN, ROOT, TABLE, Failure, beside, run
+from comparison.programs import ROOT, TABLE, Failure, beside, run
 
 STAGES = ("decode", "cut", "merge", "group")
-FILES, PARTITIONS, REPEATS = 6400, 8, 5
+FILES, PARTITIONS, REPEATS, RATIO_REPEATS = 6400, 8, 5, 25
 # Counts move a little with the C library's choice of string routines for the processor.
 COUNT_TOLERANCE = 0.05
 # The ratio moves with the cost of a system call, and guards only against what the counts cannot see.
@@ -51,16 +51,6 @@ def count_instructions(program: Path, corpus: Path) -> dict[str, int]:
     return {stage: counts[stage] for stage in STAGES}
 
 
-def floor_ratio(corpus: Path) -> float:
-    """From the fastest of many repeats, as other work on the machine can only add time."""
-    report = run(
-        *(ORCPLAN, "bench", corpus / TABLE, "--set", "hive.exec.orc.split.strategy=ETL"),
-        *("--threads", 1, "--io", "pread", "--repeats", 41, "--format", "json"),
-    )
-    fastest = {stage["name"]: stage["min_ms"] for stage in json.loads(report)["stages"]}
-    return round(float(fastest["total"] / fastest["floor"]), 2)
-
-
 def measure(program: Path) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix="orcplan-gate-") as directory:
         corpus = Path(directory).resolve()
@@ -68,7 +58,7 @@ def measure(program: Path) -> dict[str, Any]:
         return {
             "toolchain": run(program, "toolchain").strip(),
             "instructions": count_instructions(program, corpus),
-            "floor_ratio": floor_ratio(corpus),
+            "floor_ratio": float(run(program, "ratio", corpus / TABLE, RATIO_REPEATS)),
         }
 
 

@@ -73,7 +73,7 @@ static size_t stage_merge(workload *input)
     for (size_t i = 0; i < MERGED_RUNS; i++) {
         const size_t first = total * i / MERGED_RUNS, count = total * (i + 1) / MERGED_RUNS - first;
         split_list run = { 0 };
-        require_memory(ARRAY_RESERVE(&run, count + 1));
+        require_memory(ARRAY_RESERVE(&run, count + 1) && run.items);
         memcpy(run.items, input->unsorted.items + first, count * sizeof *run.items);
         run.count = count;
         merge_publish(&merge, i, run, false);
