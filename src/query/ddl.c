@@ -1,4 +1,5 @@
 /* Reads CREATE TABLE, as written by hand or as SHOW CREATE TABLE prints it. */
+#include "base/util.h"
 #include "query/query.h"
 #include "query/types.h"
 
@@ -10,6 +11,18 @@ static span without_border(span line)
     if (inside.size < 2 || inside.data[0] != '|' || inside.data[inside.size - 1] != '|')
         return line;
     return (span){ inside.data + 1, inside.size - 2 };
+}
+
+/* Colour codes and no-break spaces come along when the output is copied from a terminal or a page. */
+static void blank_decorations(char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        const span rest = { text + i, size - i };
+        if (span_starts_with(rest, "\u00A0"))
+            memset(text + i, ' ', strlen("\u00A0"));
+        else if (span_starts_with(rest, "\033["))
+            memset(text + i, ' ', MIN(strspn(text + i + 2, "0123456789;") + strlen("\033[m"), rest.size));
+    }
 }
 
 /* Blanks the box that Beeline draws, and finds CREATE below any prompt or heading. Nothing moves, so errors
@@ -171,6 +184,7 @@ orcplan_status query_define_table(query *scan, span ddl, const char *origin, orc
     char *text = arena_strndup(&scan->memory, ddl.data, ddl.size);
     if (!text)
         return FAIL_NO_MEMORY(error);
+    blank_decorations(text, ddl.size);
     const size_t start = unwrap(text, ddl.size);
     parser sql = parser_open((sql_source){ origin, { text, ddl.size }, 1, start }, &scan->memory, error);
     table_definition table = { .transactions = TRANSACTIONS_NONE };

@@ -158,6 +158,7 @@ static term *compile_comparison(compiled_filter *filter, const expression *tree,
     const filter_column column = column_against(filter, id, &constant);
     const bool literal = is_literal(filter, tree->operands[!side]);
     const bool is_refused = comparison_is_refused(filter, &column, literal, constant);
+    const value_class written = class_of(constant.type);
     const fit outcome = fit_compared(filter, &column, holds_when, literal, &constant);
     if (is_refused && outcome != NEVER_EQUALS && !filter->refused)
         filter->refused = tree;
@@ -175,14 +176,18 @@ static term *compile_comparison(compiled_filter *filter, const expression *tree,
         return unfit(filter, tree, negated, outcome, id);
     if (constant.type == TYPE_TIMESTAMP && filter->rules->compares_milliseconds && !column.is_partition)
         constant.time.nanos -= constant.time.nanos % NANOS_A_MILLISECOND;
-    return compared(filter,
-                    (term){ .kind = TERM_COMPARE,
-                            .negated = negated,
-                            .holds_when = holds_when,
-                            .column = id,
-                            .type = outcome == FITS ? column.type.kind : constant.type,
-                            .source = tree },
-                    &constant);
+    return compared(
+        filter,
+        (term){ .kind = TERM_COMPARE,
+                .negated = negated,
+                .holds_when = holds_when,
+                .column = id,
+                .type = outcome == FITS ? column.type.kind : constant.type,
+                .is_converted = written != class_of(constant.type) &&
+                                (written == CLASS_DECIMAL || class_of(constant.type) == CLASS_DECIMAL ||
+                                 class_of(constant.type) >= CLASS_DATE),
+                .source = tree },
+        &constant);
 }
 
 /* (a, b) IN ((1, 2), (3, 4)), which prunes partitions but not stripes. */

@@ -44,6 +44,7 @@ struct term {
     const expression *source;
     obstacle_kind obstacle;
     bool is_dropped;     /* an OR that Hive does not test, as one of its operands has an obstacle */
+    bool is_converted;   /* its constant is inside a cast while the oldest optimizer runs */
     bool is_bare;        /* a boolean column that stands for column = true */
     bool stays_apart;    /* the optimizer does not merge it */
     bool overlooks_not;  /* Hive's stripe test takes it for its opposite */

@@ -56,9 +56,26 @@ static bool conflict_among(compiled_filter *filter, const term_list *terms, bool
     return conflicts;
 }
 
-static bool is_equality_or_opposite(const term *tree)
+static bool is_literal_equality(const term *tree)
 {
-    return tree->kind == TERM_COMPARE && !(is_plain_bound(tree) && !is_equality(tree));
+    return is_equality(tree) && !tree->is_converted;
+}
+
+static bool has_opposites(compiled_filter *filter, const term_list *terms)
+{
+    term_list sorted = { 0 };
+    for (size_t i = 0; i < terms->count; i++)
+        term_list_add(filter, &sorted, terms->items[i]);
+    ARRAY_SORT(&sorted, compare_terms);
+    bool found = false;
+    for (size_t i = 0; i < sorted.count && !found; i++) {
+        term opposite = *sorted.items[i];
+        opposite.holds_when = IS_LESS | IS_GREATER;
+        found = is_equality(sorted.items[i]) && bsearch(&(term *){ &opposite }, sorted.items, sorted.count,
+                                                        sizeof *sorted.items, compare_terms);
+    }
+    ARRAY_FREE(&sorted);
+    return found;
 }
 
 static bool is_list(const term *tree)
@@ -82,26 +99,25 @@ static term *merge_ranges(compiled_filter *filter, term_kind junction, term *con
 /* The older optimizers, on the terms of one column in the outermost AND. */
 static term *merge_conjuncts(compiled_filter *filter, const term_list *terms, const expression *source)
 {
-    bool wants_null = false, wants_value = false;
+    bool wants_value = false;
     for (size_t i = 0; i < terms->count; i++) {
         const term *tree = terms->items[i];
-        wants_null |= tree->kind == TERM_IS_NULL && !tree->negated;
+
         wants_value |= term_is_leaf(tree) && tree->kind != TERM_IS_NULL && !tree->negated;
     }
-    if ((wants_null && wants_value) || conflict_among(filter, terms, is_equality_or_opposite) ||
-        (filter->rules->merging >= MERGES_BOUNDS && conflict_among(filter, terms, is_plain_bound)))
+    if (has_opposites(filter, terms) ||
+        conflict_among(filter, terms,
+                       filter->rules->merging >= MERGES_BOUNDS ? is_plain_bound : is_literal_equality))
         return term_constant(filter, false);
     term_list lists = { 0 }, rest = { 0 };
     for (size_t i = 0; i < terms->count; i++)
-        if (!(wants_value && terms->items[i]->kind == TERM_IS_NULL))
+        if (!(wants_value && terms->items[i]->kind == TERM_IS_NULL && terms->items[i]->negated))
             term_list_add(filter, is_list(terms->items[i]) ? &lists : &rest, terms->items[i]);
     term *list = lists.count > 1 ? merge_ranges(filter, TERM_AND, lists.items, lists.count, source)
                  : lists.count   ? lists.items[0]
                                  : NULL;
-    /* Lists with nothing in common leave a false filter, but Hive may read the table all the same. */
-    if (list && list->kind == TERM_FALSE)
-        filter_doubt(filter, source);
-    else if (list)
+    /* Hive drops lists that have nothing in common, as if they were true. */
+    if (list && list->kind != TERM_FALSE)
         term_list_add(filter, &rest, list);
     ARRAY_FREE(&lists);
     return term_join(filter, TERM_AND, &rest, source);
@@ -218,6 +234,23 @@ static term *pull_factors(compiled_filter *filter, term *tree)
     return term_join(filter, TERM_AND, &common, tree->source);
 }
 
+/* Whether an AND wants a column to be NULL and to have a value. A comparison counts even through a cast. */
+static bool wants_null_and_value(compiled_filter *filter, const term *tree)
+{
+    enum { WANTS_NULL = 1, WANTS_VALUE = 2 };
+    uint8_t *wants = filter_alloc(filter, names_count(&filter->names), 1);
+    for (size_t i = 0; wants && i < tree->count; i++) {
+        const term *test = tree->operands[i];
+        if (!term_is_leaf(test) || test->negated || test->holds_when & IS_NULL_SAFE)
+            continue;
+        if (test->kind == TERM_COMPARE || test->type == filter->columns[test->column].type.kind)
+            wants[test->column] |= test->kind == TERM_IS_NULL ? WANTS_NULL : WANTS_VALUE;
+        if (wants[test->column] == (WANTS_NULL | WANTS_VALUE))
+            return true;
+    }
+    return false;
+}
+
 static term *simplify(compiled_filter *filter, term *tree, bool is_root)
 {
     const bool merges_ranges = filter->rules->merging == MERGES_RANGES;
@@ -234,7 +267,8 @@ static term *simplify(compiled_filter *filter, term *tree, bool is_root)
         tree = pull_factors(filter, tree);
     if (!term_is_junction(tree) || tree->obstacle || !(merges_ranges || (is_root && tree->kind == TERM_AND)))
         return tree;
-    return merge_by_column(filter, tree);
+    return tree->kind == TERM_AND && wants_null_and_value(filter, tree) ? term_constant(filter, false)
+                                                                        : merge_by_column(filter, tree);
 }
 
 /* Stands for the set of columns of an AND of equalities; 0 for any other term. */
@@ -292,12 +326,26 @@ static size_t mark_obstacles(compiled_filter *filter, term *tree)
     return product > 0;
 }
 
+static void round_required_timestamps(compiled_filter *filter, term *tree)
+{
+    enum { HALF_A_SECOND = 500000000 };
+    for (size_t i = 0; tree->kind == TERM_AND && i < tree->count; i++)
+        round_required_timestamps(filter, tree->operands[i]);
+    if (!is_literal_equality(tree) || tree->type != TYPE_TIMESTAMP)
+        return;
+    sql_value rounded = *tree->values;
+    rounded.time = (moment){ rounded.time.seconds + (rounded.time.nanos >= HALF_A_SECOND), 0 };
+    *tree = *term_leaf(filter, *tree, &rounded, 1);
+}
+
 bool filter_optimize(compiled_filter *filter)
 {
     if (!filter->root)
         return true;
     if (filter->rules->merging != MERGES_NOTHING)
         filter->root = simplify(filter, filter->root, true);
+    if (filter->rules->cuts_timestamps)
+        round_required_timestamps(filter, filter->root);
     mark_obstacles(filter, filter->root);
     if (filter->is_random || filter->root->is_bare)
         filter->root->obstacle = filter->is_random ? OBSTACLE_RANDOM : OBSTACLE_ALONE;

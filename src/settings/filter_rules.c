@@ -12,7 +12,7 @@ const filter_rules filter_rules_0_13 = {
     .rounds_decimals_to_float = true, .compares_milliseconds = true, .limits_combinations = true,      \
     .knows_nulls = true
 
-static const filter_rules unoptimized_2_3 = { ALL_OF_2_3, .between = OVERLOOKS_INFIX_NOT };
+static const filter_rules unoptimized_2_3 = { ALL_OF_2_3 };
 
 const filter_rules filter_rules_2_3 = {
     ALL_OF_2_3,

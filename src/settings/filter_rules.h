@@ -38,7 +38,7 @@ typedef struct filter_rules {
     merging_rule merging;
     bool narrows_to_decimal;
     bool casts_comparisons, casts_lists; /* the lesser type is cast to the greater, be it the column's */
-    bool cuts_timestamps;                /* a TIMESTAMP literal loses what is below a millisecond */
+    bool cuts_timestamps; /* a TIMESTAMP literal keeps only milliseconds, or in a required equality seconds */
     type_check_rule type_checks;
     bool metastore_takes_like;
     /* Those that apply instead with hive.cbo.enable off, or if there is a <=>. NULL if not modelled. */

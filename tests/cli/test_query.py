@@ -52,7 +52,12 @@ def weight_of(result):
 
 
 def message(result, code):
-    found = [note["message"] for part in ("reasons", "assumptions", "warnings") for note in result[part] if note["code"] == code]
+    found = [
+        note["message"]
+        for part in ("reasons", "assumptions", "warnings")
+        for note in result[part]
+        if note["code"] == code
+    ]
     return " ".join(found)
 
 
@@ -111,7 +116,10 @@ def test_releases_differ(plan, flat, hive, condition, kept):
         ("concat(dt, hh) >= '2016110907'", DAYS[2:]),
         ("dt = regexp_replace(date_sub('2016-11-10', 1), '-', '')", DAYS[2:]),
         ("dt = date_format(add_months('2017-01-08', -2), 'yyyyMMdd')", DAYS[:2]),
-        ("dt between replace(trunc('2016-11-20', 'MM'), '-', '') and replace(last_day('2016-11-01'), '-', '')", DAYS),
+        (
+            "dt between replace(trunc('2016-11-20', 'MM'), '-', '') and replace(last_day('2016-11-01'), '-', '')",
+            DAYS,
+        ),
     ],
 )
 def test_partitions_kept(plan, daily, condition, kept):
@@ -137,7 +145,9 @@ def test_a_pruned_directory_is_not_listed(orcplan, tmp_path):
 
 
 def test_terms_that_prune_nothing_are_named(plan, flat, daily):
-    assert "`length(city) > 3`" in message(plan(flat, "--where", "id = 1 and length(city) > 3"), "not_pushed_down")
+    assert "`length(city) > 3`" in message(
+        plan(flat, "--where", "id = 1 and length(city) > 3"), "not_pushed_down"
+    )
     result = plan(daily, "--where", "md5(dt) = 'x'")
     assert "`md5(dt) = 'x'`" in message(result, "partition_term_unevaluated")
     assert (result["accuracy"], result["files"]) == ("estimate", 4)
@@ -150,7 +160,9 @@ def test_a_false_filter_reads_nothing(plan, flat):
 def test_savings_of_pushing_down(plan, flat):
     result = plan(flat, "--hive", "3.1", "--where", "id = 5")
     assert len(result["splits"]) == 4
-    assert "hive.optimize.index.filter=true, Hive would skip 3 of 4 stripes" in message(result, "pushdown_off")
+    assert "hive.optimize.index.filter=true, Hive would skip 3 of 4 stripes" in message(
+        result, "pushdown_off"
+    )
     under_bi = ("--set", "hive.exec.orc.split.strategy=BI", "--where", "id = 5")
     assert "strategy=ETL, Hive would skip 3 of 4 stripes" in message(plan(flat, *under_bi), "pushdown_off")
     frugal = plan(flat, *under_bi, "--tails", "needed")
@@ -159,13 +171,19 @@ def test_savings_of_pushing_down(plan, flat):
 
 def test_strict_type_checks(plan, flat):
     assert plan(flat, "--where", "id = '5'")["accuracy"] == "hive_fails"
-    assert stripes_of(plan(flat, "--where", "id = '5'", "--set", "hive.strict.checks.type.safety=false")) == [0]
+    assert stripes_of(plan(flat, "--where", "id = '5'", "--set", "hive.strict.checks.type.safety=false")) == [
+        0
+    ]
 
 
 @pytest.mark.parametrize(
     ("sql", "columns", "condition"),
     [
-        ("select count(1) from (select n, count(1) from t where dt='20161109' group by n) a", "n", "dt='20161109'"),
+        (
+            "select count(1) from (select n, count(1) from t where dt='20161109' group by n) a",
+            "n",
+            "dt='20161109'",
+        ),
         (
             "select city, n from t where dt='20161109' and hh='19' and id=179 limit 100",
             "city,n",
@@ -188,7 +206,11 @@ def test_statement_is_its_columns_and_filter(plan, daily, sql, columns, conditio
 
 def test_filtered_columns_are_read(plan, flat):
     filtered = plan(flat, "--columns", "n", "--where", "id >= 0")
-    assert weight_of(filtered) == weight_of(plan(flat, "--columns", "n,id")) > weight_of(plan(flat, "--columns", "n"))
+    assert (
+        weight_of(filtered)
+        == weight_of(plan(flat, "--columns", "n,id"))
+        > weight_of(plan(flat, "--columns", "n"))
+    )
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -203,7 +225,9 @@ def test_script_with_settings_and_variables(plan, daily, tmp_path, newline):
         "where dt = '${hivevar:day}' and hh = '${hour}' and id < ${hiveconf:most};",
     ]
     (tmp_path / "q.hql").write_bytes(newline.join(lines).encode())
-    result = plan(daily, "--sql-file", tmp_path / "q.hql", "--hivevar", "day=20161108", "--hiveconf", "most=5")
+    result = plan(
+        daily, "--sql-file", tmp_path / "q.hql", "--hivevar", "day=20161108", "--hiveconf", "most=5"
+    )
     assert (partitions_of(result, daily), stripes_of(result)) == ([DAYS[1]], [0, 1, 2, 3])
 
 
@@ -246,12 +270,17 @@ BEELINE_DDL = """\
 """
 
 
-def test_definition_supplies_what_files_cannot(orcplan, plan, tmp_path):
+@pytest.mark.parametrize(
+    "ddl",
+    [BEELINE_DDL, BEELINE_DDL.replace(" ", "\u00a0"), BEELINE_DDL.replace("|", "\033[32m|\033[m")],
+    ids=["plain", "pasted", "coloured"],
+)
+def test_definition_supplies_what_files_cannot(orcplan, plan, tmp_path, ddl):
     table = tmp_path / "t"
     for name in ("hh=07", "hh=19"):
         write_file(table / name / "000000_0", "struct<_col0:bigint,_col1:string,_col2:int,_col3:boolean>")
     assert "--table-ddl" in orcplan("plan", table, "--where", "id = 5", status=2).stderr
-    (tmp_path / "t.sql").write_text(BEELINE_DDL)
+    (tmp_path / "t.sql").write_text(ddl, encoding="utf-8")
     query = ("--table-ddl", tmp_path / "t.sql", "--where", "hh < '8' and id = 5 and added is null")
     result = plan(table, *query)
     assert (partitions_of(result, table), stripes_of(result)) == (["hh=07"], [0])

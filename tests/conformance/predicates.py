@@ -105,7 +105,9 @@ class Filters:
         if form <= 18:
             return self.opaque(column)
         if self.kinds[column] == "boolean":
-            return dice.choice((f"{negation}{name}", f"{name} {dice.choice(('=', '!='))} {self.literals(column, 1)[0]}"))
+            return dice.choice(
+                (f"{negation}{name}", f"{name} {dice.choice(('=', '!='))} {self.literals(column, 1)[0]}")
+            )
         if form <= 38:
             items = self.literals(column, dice.choice((1, 2, 2, 3, 4, 10, 20)))
             return f"{name} {negation}{self.word('in')} ({', '.join(items)})"

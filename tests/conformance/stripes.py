@@ -53,7 +53,9 @@ def write_stripes(dice, path, fields, count, oddities=0, **options):
     schema = struct_of(fields)
     columns = [column for column in parse_schema(schema) if kind_of(column.kind) in VALUES]
     stripes = [
-        Stripe(1000 + number, ROWS, stats={column.id: _statistics(dice, column, oddities) for column in columns})
+        Stripe(
+            1000 + number, ROWS, stats={column.id: _statistics(dice, column, oddities) for column in columns}
+        )
         for number in range(count)
     ]
     write_orc(path, schema, stripes, **options)

@@ -39,7 +39,9 @@ def _draw_fields(dice):
     style = dice.choice(("as in the table", "as in the table", "mixed case", "positional"))
     if style == "positional":
         return {f"_col{index}": kind for index, (_, kind) in enumerate(fields)}
-    return {name.upper() if style == "mixed case" and dice.chance(40) else name: kind for name, kind in fields}
+    return {
+        name.upper() if style == "mixed case" and dice.chance(40) else name: kind for name, kind in fields
+    }
 
 
 def generate(dice, workspace):

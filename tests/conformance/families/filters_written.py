@@ -7,7 +7,14 @@ from decimal import Decimal
 import pyorc
 
 from conformance.jvm import ALL_PROFILES
-from conformance.predicates import EVERY_TYPE, Filters, draw_stripe_values, kind_of, pruning_branches, statement_case
+from conformance.predicates import (
+    EVERY_TYPE,
+    Filters,
+    draw_stripe_values,
+    kind_of,
+    pruning_branches,
+    statement_case,
+)
 from conformance.tables import struct_of
 
 PROFILES = ALL_PROFILES
@@ -51,7 +58,9 @@ def _write_with_cpp(path, stripes):
     content = io.BytesIO()
     with pyorc.Writer(content, struct_of(EVERY_TYPE), batch_size=ROWS, stripe_size=1) as writer:
         for row in (row for stripe in stripes for row in stripe):
-            writer.write(tuple(None if text is None else _native(kind, text) for kind, text in zip(kinds, row)))
+            writer.write(
+                tuple(None if text is None else _native(kind, text) for kind, text in zip(kinds, row))
+            )
     path.write_bytes(content.getvalue())
 
 

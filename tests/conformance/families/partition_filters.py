@@ -30,7 +30,8 @@ TABLES = (
     ),
     (
         {"day": "date", "n": "int"},
-        [f"day={day}/n={n}" for day in (*DAYS[:3], DEFAULT) for n in (-1, 2, 10)] + [f"day={DAYS[3]}/n={DEFAULT}"],
+        [f"day={day}/n={n}" for day in (*DAYS[:3], DEFAULT) for n in (-1, 2, 10)]
+        + [f"day={DAYS[3]}/n={DEFAULT}"],
         {"day": DAYS, "n": ("-1", "0", "2", "3", "10")},
     ),
 )
@@ -51,7 +52,9 @@ class PartitionFilters(Filters):
         if self.kinds[column] == "date":
             return self.dice.choice((f"month({column}) = 1", f"date_add({column}, 1) > '2020-01-01'"))
         if column == "dt":
-            return self.dice.choice(("substr(dt, 1, 7) = '2020-01'", "dt like '2020-%'", "dt >= date_sub('2020-01-03', 2)"))
+            return self.dice.choice(
+                ("substr(dt, 1, 7) = '2020-01'", "dt like '2020-%'", "dt >= date_sub('2020-01-03', 2)")
+            )
         return super().opaque(column)
 
 

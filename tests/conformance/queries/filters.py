@@ -39,14 +39,18 @@ QUERIES = [
     statement("select max(code) from sorted where id < 3000", settings={STRATEGY: "BI"}),
     statement("select count(*) from sorted where code >= '030000' or batch in (0, 2)"),
     statement("select sum(id) from sorted where price > 9000.5 and score < 19000"),
-    statement("select sum(id) from sorted where born = '2020-02-01' or seen > timestamp '2020-03-15 00:00:00'"),
+    statement(
+        "select sum(id) from sorted where born = '2020-02-01' or seen > timestamp '2020-03-15 00:00:00'"
+    ),
     statement("select sum(id) from sorted where gappy is null and not early"),
     statement("select sum(id) from sorted where id > 2.5e4 and code like '03%'"),
     statement("select sum(id) from sorted where id > 1000000"),
     statement("select sum(id) from sorted where id > 5 and id < 3"),
     statement("select batch, max(score) from sorted s group by batch having batch > 5"),
     statement("create table late stored as orc as select id, code from sorted where id >= 36000"),
-    statement("select count(1) from (select a, count(1) from visits where dt='20161109' group by a) a", "visits"),
+    statement(
+        "select count(1) from (select a, count(1) from visits where dt='20161109' group by a) a", "visits"
+    ),
     statement(
         "select log_date, area_city from visits where dt='20161109' and hh24='19' and channel_id=179569143 "
         "limit 100",
