@@ -145,11 +145,13 @@ def test_settings_that_would_cut_billions_of_splits(orcplan, capped, tmp_path):
         assert "limit" in result.stderr
 
 
-@pytest.mark.parametrize("option", ["--conf", "--blocks", "--hosts", "--topology"])
+@pytest.mark.parametrize("option", ["--conf", "--blocks", "--hosts", "--topology", "--sql-file"])
 def test_a_line_without_end(orcplan, capped, tmp_path, option):
     endless = tmp_path / "endless.gz"
     endless.write_bytes(gzip.compress(b"x" * 16 * MIB, 1) * 256)
-    result = orcplan("plan", tmp_path, option, endless, status=None, **capped)
+    (tmp_path / "racks").write_text("h1 /r1\n")
+    needed = ["--topology", tmp_path / "racks"] if option == "--hosts" else []
+    result = orcplan("plan", tmp_path, *needed, option, endless, status=None, **capped)
     assert result.returncode in (1, 2)
     assert "longer than the limit" in result.stderr
 
