@@ -37,10 +37,12 @@ static orcplan_status set_slots(void *field, const char *value, orcplan_error *e
 }
 
 const option_spec settings_option_specs[] = {
-    { "hive", "VERSION", "Whose behaviour and defaults: 0.13, 2.3, 3.1 or 4.1. 4.1 unless given.", choose_hive, 0 },
+    { "hive", "VERSION", "Whose behaviour and defaults: 0.13, 2.3, 3.1 or 4.1. 4.1 unless given.",
+      choose_hive, 0 },
     { "set", "KEY=VALUE", "One of Hive's, Tez's or Hadoop's own settings. Repeats.", set_key, 0 },
     { "conf", "FILE",
-      "Settings from a *-site.xml file or a folder of them, a Hive script, key=value lines or pasted output of "
+      "Settings from a *-site.xml file or a folder of them, a Hive script, key=value lines or pasted output "
+      "of "
       "set. Repeats; the later of --conf and --set wins.",
       load_file, 0 },
     { 0 },

@@ -9,5 +9,8 @@ extern const option_spec settings_option_specs[];
 /* --engine and --slots. */
 extern const option_spec engine_option_specs[];
 
-#define SETTINGS_OPTION_GROUPS(offset) \
-    { "Hive", settings_option_specs, offset }, { NULL, engine_option_specs, offset }
+#define SETTINGS_OPTION_GROUPS(offset)         \
+    { "Hive", settings_option_specs, offset }, \
+    {                                          \
+        NULL, engine_option_specs, offset      \
+    }

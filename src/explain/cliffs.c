@@ -17,13 +17,18 @@ static bool is_jump(int64_t a, int64_t b)
 }
 
 /* What the run of splits gives if Tez aims for one group fewer than there are splits. */
-static orcplan_status count_if_grouped(const plan *built, const source_group *source, int64_t *groups, orcplan_error *error)
+static orcplan_status count_if_grouped(const plan *built, const source_group *source, int64_t *groups,
+                                       orcplan_error *error)
 {
     grouping_config config = built->config.grouping;
     config.split_count = source->record.splits - 1;
     config.by_length = config.by_length || !config.by_count;
-    const tez_request request = { .splits = built->cut.splits.items, .first = source->first, .end = source->end,
-                                  .hosts = &built->request.table->hosts, .blanks_localhost = true, .config = &config };
+    const tez_request request = { .splits = built->cut.splits.items,
+                                  .first = source->first,
+                                  .end = source->end,
+                                  .hosts = &built->request.table->hosts,
+                                  .blanks_localhost = true,
+                                  .config = &config };
     grouping result = { 0 };
     tez_record record = { 0 };
     const orcplan_status status = tez_group(&request, &result, &record, error);
@@ -45,9 +50,11 @@ static orcplan_status note_grouping_cliff(plan *built, const source_group *sourc
         return ORCPLAN_OK;
     const double margin = fabs((double)(record->splits - record->skipped) / record->desired - 1);
     notes_add(&built->count.warnings, "near_cliff",
-              "Near a cliff: Tez aims for %s and has %s. With a target %.1f%% %s, grouping switches %s and there are %s.",
-              PLURAL_TEXT(record->desired, "group"), PLURAL_TEXT(record->splits, "split"), ceil(1000 * margin) / 10,
-              record->skipped ? "lower" : "higher", record->skipped ? "on" : "off", PLURAL_TEXT(beyond, "mapper"));
+              "Near a cliff: Tez aims for %s and has %s. With a target %.1f%% %s, grouping switches %s and "
+              "there are %s.",
+              PLURAL_TEXT(record->desired, "group"), PLURAL_TEXT(record->splits, "split"),
+              ceil(1000 * margin) / 10, record->skipped ? "lower" : "higher", record->skipped ? "on" : "off",
+              PLURAL_TEXT(beyond, "mapper"));
     return ORCPLAN_OK;
 }
 
@@ -68,7 +75,8 @@ static hybrid_margins find_margins(const plan *built)
             continue;
         if (directory->method == CUT_ETL)
             margins.etl_bytes = saturating_add(margins.etl_bytes, directory->bytes);
-        if (margins.files > inputs->etl_threshold && is_near(directory->bytes / directory->counted_files, built->config.split_max))
+        if (margins.files > inputs->etl_threshold &&
+            is_near(directory->bytes / directory->counted_files, built->config.split_max))
             margins.by_size = saturating_add(margins.by_size, directory->bytes);
         else if (directory->cause == CHOSEN_BY_COUNT && is_near(margins.files, inputs->etl_threshold))
             margins.by_count = saturating_add(margins.by_count, directory->bytes);
@@ -98,13 +106,16 @@ static orcplan_status note_hybrid_cliff(plan *built, orcplan_error *error)
         return ORCPLAN_OK;
     char cause[200], effect[100] = "; --tails all shows what that gives";
     if (margins.by_size > margins.by_count)
-        snprintf(cause, sizeof cause, "files average within 20%% of split.maxsize (%s)", BYTES_TEXT(config.split_max));
+        snprintf(cause, sizeof cause, "files average within 20%% of split.maxsize (%s)",
+                 BYTES_TEXT(config.split_max));
     else
-        snprintf(cause, sizeof cause, "the %s are within 20%% of HYBRID's limit of %s", PLURAL_TEXT(margins.files, "file"), COUNT_TEXT(built->inputs.etl_threshold));
+        snprintf(cause, sizeof cause, "the %s are within 20%% of HYBRID's limit of %s",
+                 PLURAL_TEXT(margins.files, "file"), COUNT_TEXT(built->inputs.etl_threshold));
     if (is_known)
         snprintf(effect, sizeof effect, ", which gives %s", PLURAL_TEXT(beyond, "mapper"));
-    notes_add(&built->count.warnings, "near_cliff", "Near a cliff: %s. Past that, HYBRID flips to %s%s. Setting %s pins it.",
-              cause, to_bi ? "BI" : "ETL", effect, key_name(KEY_STRATEGY));
+    notes_add(&built->count.warnings, "near_cliff",
+              "Near a cliff: %s. Past that, HYBRID flips to %s%s. Setting %s pins it.", cause,
+              to_bi ? "BI" : "ETL", effect, key_name(KEY_STRATEGY));
     return ORCPLAN_OK;
 }
 

@@ -16,7 +16,8 @@ static human_text label_of(const sweep *curve, size_t index)
     const int64_t value = curve->points.items[index].value;
     if (sweep_is_of_fractions(curve->range))
         return sweep_value_text(curve->range, value);
-    return sweep_is_of_bytes(curve->range) && !borders_cliff(curve, index) ? human_bytes(value) : human_count(value);
+    return sweep_is_of_bytes(curve->range) && !borders_cliff(curve, index) ? human_bytes(value)
+                                                                           : human_count(value);
 }
 
 static void print_curve(FILE *out, const sweep *curve, const plan_view *view)
@@ -31,9 +32,11 @@ static void print_curve(FILE *out, const sweep *curve, const plan_view *view)
         width = MAX(width, (int)strlen(label_of(curve, i).text));
     }
     if (least == most)
-        text_heading(out, "%s for every value of %s tried", PLURAL_TEXT(most, "mapper"), sweep_name(curve->range));
+        text_heading(out, "%s for every value of %s tried", PLURAL_TEXT(most, "mapper"),
+                     sweep_name(curve->range));
     else
-        text_heading(out, "%s to %s mappers, against %s", COUNT_TEXT(least), COUNT_TEXT(most), sweep_name(curve->range));
+        text_heading(out, "%s to %s mappers, against %s", COUNT_TEXT(least), COUNT_TEXT(most),
+                     sweep_name(curve->range));
     fputc('\n', out);
     for (size_t i = 0; i < curve->points.count; i++) {
         const sweep_point *point = &curve->points.items[i];
@@ -46,7 +49,8 @@ static void print_curve(FILE *out, const sweep *curve, const plan_view *view)
             continue;
         }
         text_bar(out, outcome->mappers, most, BAR_WIDTH);
-        fprintf(out, " %s%s", outcome->accuracy == ACCURACY_ESTIMATE ? "about " : "", COUNT_TEXT(outcome->mappers));
+        fprintf(out, " %s%s", outcome->accuracy == ACCURACY_ESTIMATE ? "about " : "",
+                COUNT_TEXT(outcome->mappers));
         if (outcome->accuracy == ACCURACY_RANGE && outcome->mappers_min != outcome->mappers_max)
             fprintf(out, " (%s to %s)", COUNT_TEXT(outcome->mappers_min), COUNT_TEXT(outcome->mappers_max));
         fputs(outcome->accuracy == ACCURACY_HIVE_FAILS ? " (Hive would fail)\n" : "\n", out);
@@ -129,7 +133,8 @@ static void json_curve(json_writer *json, const sweep *curve)
     json_object_end(json);
 }
 
-orcplan_status print_sweep(FILE *out, output_format format, const sweep *curve, const plan_view *view, orcplan_error *error)
+orcplan_status print_sweep(FILE *out, output_format format, const sweep *curve, const plan_view *view,
+                           orcplan_error *error)
 {
     if (format == OUTPUT_JSON) {
         json_writer json;

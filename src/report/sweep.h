@@ -5,4 +5,5 @@
 #include "tune/sweep.h"
 
 /* `view` is of the plan with the settings as given, whose caveats hold for the whole curve. */
-orcplan_status print_sweep(FILE *out, output_format format, const sweep *curve, const plan_view *view, orcplan_error *error);
+orcplan_status print_sweep(FILE *out, output_format format, const sweep *curve, const plan_view *view,
+                           orcplan_error *error);

@@ -179,7 +179,8 @@ static bool next_is(cursor *at, int type)
 
 int64_t get_integer(cursor *at, int64_t least, int64_t most)
 {
-    const int64_t value = next_is(at, SQLITE_INTEGER) ? sqlite3_column_int64(at->statement, at->column - 1) : 0;
+    const int64_t value =
+        next_is(at, SQLITE_INTEGER) ? sqlite3_column_int64(at->statement, at->column - 1) : 0;
     return require_of_column(at, value >= least && value <= most) ? value : 0;
 }
 

@@ -11,7 +11,7 @@
 #define SNAPSHOT_VERSION 1
 
 /* Of `tables` and of `partitions`. */
-#define RESULT_COLUMNS                                                                                 \
+#define RESULT_COLUMNS                                                                                   \
     "files, bytes, stripes, physical_splits, mappers, accuracy, mappers_min, mappers_max, small_files, " \
     "largest_mapper_bytes, median_mapper_bytes, rule"
 #define RESULT_PARAMETERS "?,?,?,?,?,?,?,?,?,?,?,?"

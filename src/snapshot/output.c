@@ -28,7 +28,8 @@ static orcplan_status resolve(snapshot_output *output, orcplan_error *error)
         output->path = arena_strdup(&output->memory, real);
     } else {
         const char *file = path_name(output->name);
-        const char *directory = arena_printf(&output->memory, "%.*s.", (int)(file - output->name), output->name);
+        const char *directory =
+            arena_printf(&output->memory, "%.*s.", (int)(file - output->name), output->name);
         if (!directory)
             return FAIL_NO_MEMORY(error);
         if (!*file || !realpath(directory, real))
@@ -60,7 +61,8 @@ static orcplan_status take_lock(snapshot_output *output, orcplan_error *error)
         }
         if (held.st_size > 0) {
             close(fd);
-            return FAIL(error, ORCPLAN_EIO, "will not replace %s: it is not orcplan's lock file", output->lock);
+            return FAIL(error, ORCPLAN_EIO, "will not replace %s: it is not orcplan's lock file",
+                        output->lock);
         }
         if (lstat(output->lock, &named) == 0 && named.st_ino == held.st_ino)
             output->lock_fd = fd;
@@ -90,7 +92,8 @@ orcplan_status output_create(snapshot_output *output, orcplan_error *error)
     if (output->partial_fd < 0)
         return fail_errno(error, errno, output->partial);
     if (replaces && fchown(output->partial_fd, (uid_t)-1, old.st_gid) != 0)
-        old.st_mode &= ~(mode_t)S_IRWXG | (old.st_mode & S_IRWXO) << 3; /* another group: no more than others */
+        old.st_mode &= ~(mode_t)S_IRWXG | (old.st_mode & S_IRWXO)
+                                              << 3; /* another group: no more than others */
     if (replaces)
         fchmod(output->partial_fd, (old.st_mode & 0666) | S_IRUSR | S_IWUSR);
     return ORCPLAN_OK;

@@ -1,6 +1,6 @@
 /*
- * Puts a new snapshot in place of the old one, or leaves the old one whole. It is written as PATH.partial while
- * PATH.lock is held, flushed, and renamed.
+ * Puts a new snapshot in place of the old one, or leaves the old one whole. It is written as PATH.partial
+ * while PATH.lock is held, flushed, and renamed.
  */
 #pragma once
 

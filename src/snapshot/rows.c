@@ -80,9 +80,10 @@ static bool borrow_note(notes *into, note added, arena *memory)
 orcplan_status read_notes(database *db, int64_t table_id, int64_t partition_id,
                           notes *const lists[NOTE_KIND_COUNT], arena *memory, orcplan_error *error)
 {
-    cursor row = sql_start_at(
-        db, "SELECT kind, code, message, path FROM notes WHERE table_id = ? AND partition_id = ? ORDER BY position",
-        table_id, error);
+    cursor row = sql_start_at(db,
+                              "SELECT kind, code, message, path FROM notes WHERE table_id = ? AND "
+                              "partition_id = ? ORDER BY position",
+                              table_id, error);
     put_integer(&row, partition_id);
     while (sql_next(&row)) {
         const char *kind = get_text(&row);

@@ -20,7 +20,8 @@ typedef struct {
     plan_request request;
     plan kept;
     bool has_plan;
-    int64_t work; /* so far, in units of about one split grouped: a measure of time that is the same on every run */
+    int64_t work; /* so far, in units of about one split grouped: a measure of time that is the same on every
+                     run */
 } replanner;
 
 orcplan_status replan(replanner *planner, const plan_config *config, plan_outcome *out, orcplan_error *error);

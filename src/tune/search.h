@@ -7,7 +7,11 @@ typedef struct {
     setting_changes changes;
     plan_outcome outcome;
     size_t cost; /* its lines, and more for one that should be a last resort */
-    enum { HOLD_UNKNOWN, HOLD_FAILS, HOLD_HOLDS } hold; /* whether the count survives half and double the slots */
+    enum {
+        HOLD_UNKNOWN,
+        HOLD_FAILS,
+        HOLD_HOLDS
+    } hold; /* whether the count survives half and double the slots */
 } candidate;
 
 typedef struct {
@@ -41,7 +45,8 @@ orcplan_status search_offer(search *state, setting_changes changes, const plan_o
 orcplan_status search_try(search *state, setting_changes changes, plan_outcome *outcome);
 /* Closes in on the target. With `fineness` above 1 it also combs the values around the nearest, since a count
  * can jump back and forth. */
-orcplan_status search_pull(search *state, setting_changes fixed, lever along, int fineness, lever_stop *nearest);
+orcplan_status search_pull(search *state, setting_changes fixed, lever along, int fineness,
+                           lever_stop *nearest);
 setting_changes search_with(setting_changes fixed, key_set keys, int64_t value);
 
 bool search_is_near(const search *state, int64_t mappers);

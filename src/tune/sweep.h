@@ -27,7 +27,8 @@ typedef struct {
 /* Reads "slots=1..2000" or "tez.grouping.max-size=64M..4G". */
 orcplan_status sweep_parse(span text, sweep_range *out, orcplan_error *error);
 /* The caller frees `out->points`, also after a failure. */
-orcplan_status sweep_run(const plan_request *request, sweep_range range, int steps, sweep *out, orcplan_error *error);
+orcplan_status sweep_run(const plan_request *request, sweep_range range, int steps, sweep *out,
+                         orcplan_error *error);
 
 const char *sweep_name(sweep_range range);
 bool sweep_is_of_bytes(sweep_range range);

@@ -40,4 +40,5 @@ typedef struct {
 } rewrite_tuning;
 
 /* What a search reaches once the table is compacted into files of about one mapper each. */
-orcplan_status tune_after_rewrite(const plan_request *request, tune_goal goal, const tuning *plain, rewrite_tuning *out, orcplan_error *error);
+orcplan_status tune_after_rewrite(const plan_request *request, tune_goal goal, const tuning *plain,
+                                  rewrite_tuning *out, orcplan_error *error);

@@ -80,8 +80,9 @@ static orcplan_status assess(const plan_request *request, plan_explainer explain
 
 static int useful_workers(const plan_request *request, size_t partitions)
 {
-enum { FILES_WORTH_A_THREAD = 64 };
-return parallel_workers(request->threads, MIN(partitions, request->table->files.count / FILES_WORTH_A_THREAD), 1);
+    enum { FILES_WORTH_A_THREAD = 64 };
+    return parallel_workers(request->threads,
+                            MIN(partitions, request->table->files.count / FILES_WORTH_A_THREAD), 1);
 }
 
 /* The whole table is the first item, so that its grouping, which is serial, overlaps with the partitions. */
@@ -90,7 +91,7 @@ static orcplan_status assess_all(const plan_request *request, plan_explainer exp
                                  arena *memory, orcplan_error *error)
 {
     work_queue queue = { .count = count + 1 };
-    #pragma omp parallel num_threads(useful_workers(request, count))
+#pragma omp parallel num_threads(useful_workers(request, count))
     {
         arena kept = { 0 };
         orcplan_error failure;
