@@ -94,9 +94,7 @@ orcplan_status scan_filter_apply(const plan_request *request, partition_list *pa
     compiled_filter *compiled = &filter->compiled;
     const table_view view = { request, &filter->reading };
     if (!table_columns_find(request, &filter->reading) ||
-        !filter_compile(scan->filter, config->profile->filters, config->cbo, describe_column, &view,
-                        compiled) ||
-        !filter_optimize(compiled))
+        !filter_compile(scan->filter, config, describe_column, &view, compiled) || !filter_optimize(compiled))
         return FAIL_NO_MEMORY(error);
     const term *root = compiled->root;
     filter->judge = (partition_judge){ .filter = compiled, .declared = scan->table.partition_columns };

@@ -119,6 +119,8 @@ static key_set keys_of_query(const plan *built)
     key_set keys = built->request.query->filter ? KEY_BIT(KEY_PPD) | KEY_BIT(KEY_CBO) : 0;
     if (filter->tests_stripes)
         keys |= KEY_BIT(KEY_INDEX_FILTER) | KEY_BIT(KEY_PPD_STORAGE);
+    if (filter->compiled.has_not_between)
+        keys |= KEY_BIT(KEY_VECTORIZED);
     if (built->cut.outcome.pruning.renamed_files)
         keys |= KEY_BIT(KEY_FORCE_POSITIONAL);
     if (filter->compiled.refused)

@@ -267,12 +267,17 @@ static term *compile_list(compiled_filter *filter, const expression *tree, bool 
     if (!filter_has_statistics(filter, column.type.kind))
         return other(filter, tree, negated, OBSTACLE_TYPE);
 
+    const bool may_overlook = negated && !is_in && filter->rules->between == OVERLOOKS_VECTORIZED_NOT;
+    filter->has_not_between |= may_overlook;
     term model = { .kind = is_in ? TERM_IN : TERM_BETWEEN,
                    .negated = negated,
                    .column = id,
                    .type = column.type.kind,
                    .source = tree,
-                   .overlooks_not = negated && !is_in && filter->rules->between == OVERLOOKS_EVERY_NOT };
+                   .overlooks_not = may_overlook && filter->is_vectorized };
+    /* Only with casts is it sure that the vectorizer gets as far as this term. */
+    if (model.overlooks_not && !filter->rules->casts_lists && !column.is_partition)
+        filter_doubt(filter, tree);
     const type_kind common = list_type(&column, is_in, values);
     const bool skips_nulls = rewrites_freely(filter) && given < LONG_LIST;
     size_t count = 0;
@@ -289,6 +294,10 @@ static term *compile_list(compiled_filter *filter, const expression *tree, bool 
             if (count > 0 && type != model.type)
                 return other(filter, tree, negated, OBSTACLE_CAST);
             model.type = type;
+            /* In a long list the optimizer may take timestamps within one millisecond for the same. */
+            if (rewrites_freely(filter) && given >= LONG_LIST && type == TYPE_TIMESTAMP &&
+                values[i].time.nanos % NANOS_A_MILLISECOND)
+                filter_doubt(filter, tree);
             if (skips_nulls || !model.throws_on_miss)
                 values[count++] = values[i];
         }
@@ -324,12 +333,24 @@ static term *compile_column_test(compiled_filter *filter, const expression *tree
     return term_leaf(filter, model, &truth, 1);
 }
 
+/* Beside other conditions, the newest optimizer turns "x BETWEEN 5 AND 5" on a decimal into "5 BETWEEN x AND
+ * x". */
+static term *as_conjunct(compiled_filter *filter, term *test)
+{
+    const bool turns = rewrites_freely(filter) && test->kind == TERM_BETWEEN && !test->negated &&
+                       test->type == TYPE_DECIMAL && value_compare(&test->values[0], &test->values[1]) == 0;
+    return turns ? other(filter, test->source, false, OBSTACLE_FORM) : test;
+}
+
 static term *compile_junction(compiled_filter *filter, const expression *tree, bool negated)
 {
     term_list operands = { 0 };
-    for (size_t i = 0; i < tree->operand_count; i++)
-        term_list_add(filter, &operands, compile(filter, tree->operands[i], negated));
-    return term_join(filter, (tree->kind == EXPRESSION_AND) != negated ? TERM_AND : TERM_OR, &operands, tree);
+    const bool is_and = (tree->kind == EXPRESSION_AND) != negated;
+    for (size_t i = 0; i < tree->operand_count; i++) {
+        term *operand = compile(filter, tree->operands[i], negated);
+        term_list_add(filter, &operands, is_and ? as_conjunct(filter, operand) : operand);
+    }
+    return term_join(filter, is_and ? TERM_AND : TERM_OR, &operands, tree);
 }
 
 static term *compile_negation(compiled_filter *filter, const expression *tree, bool negated)
@@ -367,11 +388,13 @@ static term *compile(compiled_filter *filter, const expression *tree, bool negat
     return other(filter, tree, negated, OBSTACLE_FORM);
 }
 
-bool filter_compile(const expression *condition, const filter_rules *rules, bool is_optimized,
-                    column_describer describe, const void *context, compiled_filter *out)
+bool filter_compile(const expression *condition, const plan_config *config, column_describer describe,
+                    const void *context, compiled_filter *out)
 {
-    const bool falls_back = !is_optimized || (condition && condition->traits & USES_NULL_SAFETY);
-    *out = (compiled_filter){ .rules = falls_back && rules->unoptimized ? rules->unoptimized : rules };
+    const filter_rules *rules = config->profile->filters;
+    const bool falls_back = !config->cbo || (condition && condition->traits & USES_NULL_SAFETY);
+    *out = (compiled_filter){ .rules = falls_back && rules->unoptimized ? rules->unoptimized : rules,
+                              .is_vectorized = config->vectorized };
     if (!condition)
         return true;
     if (!expression_add_columns(condition, &out->names))

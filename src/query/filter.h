@@ -4,7 +4,7 @@
 
 #include "base/names.h"
 #include "query/expression.h"
-#include "settings/filter_rules.h"
+#include "settings/config.h"
 
 typedef enum {
     TERM_TRUE,
@@ -73,16 +73,17 @@ typedef struct {
     const expression *refused;   /* it fails Hive's strict type checks */
     const expression *invalid;   /* this release does not compile it */
     const expression *invalid_if_partitioned;
-    bool is_random;
+    bool is_random, is_vectorized;
+    bool has_not_between; /* in a release where vectorizing then matters */
     bool out_of_memory;
     term placeholder; /* stands in for new terms once memory has run out */
     arena memory;
 } compiled_filter;
 
-/* `*out` must stay where it is until filter_free(), which is due after a failure too. `is_optimized` is
- * hive.cbo.enable. False when memory runs out. */
-bool filter_compile(const expression *condition, const filter_rules *rules, bool is_optimized,
-                    column_describer describe, const void *context, compiled_filter *out);
+/* `*out` must stay where it is until filter_free(), which is due after a failure too.  False when memory runs
+ * out. */
+bool filter_compile(const expression *condition, const plan_config *config, column_describer describe,
+                    const void *context, compiled_filter *out);
 /* Applies the optimizer's rewrites, and marks what stripes cannot be tested by. */
 bool filter_optimize(compiled_filter *filter);
 void filter_free(compiled_filter *filter);

@@ -53,17 +53,21 @@ static bool narrow_to_integer(const filter_rules *rules, type_kind type, sql_val
 }
 
 /* The compiler's first try. False leaves the constant as it was. */
-static bool narrow(compiled_filter *filter, const schema_type *type, sql_value *constant)
+static bool narrow(compiled_filter *filter, const filter_column *column, sql_value *constant)
 {
+    const schema_type *type = &column->type;
     const filter_rules *rules = filter->rules;
     const bool is_text = class_of(constant->type) == CLASS_TEXT;
     if (class_of(type->kind) == CLASS_INTEGER)
         return narrow_to_integer(rules, type->kind, constant);
     if (class_of(type->kind) == CLASS_REAL || (type->kind == TYPE_DECIMAL && rules->narrows_to_decimal)) {
         sql_value number = *constant;
+        const bool stays_exact = type->kind == TYPE_FLOAT && rules->merging == MERGES_RANGES &&
+                                 !column->is_partition; /* until terms are merged */
         const bool is_number = type_is_number(number.type) &&
                                (number.type != TYPE_DECIMAL || rules->narrowing == NARROWS_EXACTLY);
-        if (!(is_text || is_number) || convert(filter, type->kind, &number) != FITS)
+        if (!(is_text || is_number) ||
+            convert(filter, stays_exact ? TYPE_DOUBLE : type->kind, &number) != FITS)
             return false;
         *constant = number;
         return true;
@@ -117,7 +121,7 @@ static fit fit_oldest(compiled_filter *filter, const filter_column *column, unsi
     const bool is_parsed = class_of(type) == CLASS_INTEGER || class_of(type) == CLASS_REAL;
     const value_class given = class_of(constant->type);
     if (is_parsed && (given == CLASS_INTEGER || given == CLASS_REAL || given == CLASS_TEXT) &&
-        !narrow(filter, &column->type, constant)) {
+        !narrow(filter, column, constant)) {
         if (holds_when & IS_EQUAL && !(holds_when & (IS_LESS | IS_GREATER)))
             return NEVER_EQUALS;
         if (convert(filter, TYPE_DOUBLE, constant) != FITS)
@@ -166,7 +170,7 @@ fit fit_compared(compiled_filter *filter, const filter_column *column, unsigned 
         return FITS_AS_NULL;
     if (filter->rules->narrowing == NARROWS_NUMBERS)
         return fit_oldest(filter, column, holds_when, constant);
-    if (is_literal && narrow(filter, &column->type, constant))
+    if (is_literal && narrow(filter, column, constant))
         return FITS;
     const bool is_equality = (holds_when & ~(unsigned)IS_NULL_SAFE) == IS_EQUAL;
     const bool was_parsed = class_of(type) == CLASS_INTEGER || class_of(type) == CLASS_REAL;
@@ -202,7 +206,7 @@ fit fit_listed(compiled_filter *filter, const filter_column *column, bool is_in,
                    : box(filter, column, constant);
     if (is_in && rules->narrowing == NARROWS_EXACTLY) {
         const bool is_text = class_of(constant->type) == CLASS_TEXT;
-        if (is_literal && narrow(filter, &column->type, constant))
+        if (is_literal && narrow(filter, column, constant))
             return FITS;
         if (is_literal && (type_is_number(type) ? is_text || type_is_number(constant->type)
                                                 : is_text && (type == TYPE_CHAR || type == TYPE_VARCHAR)))
@@ -221,7 +225,7 @@ bool comparison_is_refused(compiled_filter *filter, const filter_column *column,
     const type_check_rule checks = filter->rules->type_checks;
     if (checks == CHECKS_NOTHING || !column->is_known || constant.is_null)
         return false;
-    if (checks < CHECKS_AS_WRITTEN && is_literal && narrow(filter, &column->type, &constant))
+    if (checks < CHECKS_AS_WRITTEN && is_literal && narrow(filter, column, &constant))
         return false;
     const type_kind a = column->type.kind, b = constant.type;
     const type_kind low = class_of(a) < class_of(b) ? a : b, high = low == a ? b : a;

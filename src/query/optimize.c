@@ -338,12 +338,27 @@ static void round_required_timestamps(compiled_filter *filter, term *tree)
     *tree = *term_leaf(filter, *tree, &rounded, 1);
 }
 
+static void round_floats(compiled_filter *filter, term *tree)
+{
+    for (size_t i = 0; term_is_junction(tree) && i < tree->count; i++)
+        round_floats(filter, tree->operands[i]);
+    sql_value *rounded = term_is_leaf(tree) && tree->type == TYPE_FLOAT
+                             ? filter_alloc(filter, tree->count, sizeof *rounded)
+                             : NULL;
+    for (size_t i = 0; rounded && i < tree->count; i++)
+        rounded[i] = (sql_value){ .type = TYPE_FLOAT, .real = (float)tree->values[i].real };
+    if (rounded)
+        tree->values = rounded;
+}
+
 bool filter_optimize(compiled_filter *filter)
 {
     if (!filter->root)
         return true;
     if (filter->rules->merging != MERGES_NOTHING)
         filter->root = simplify(filter, filter->root, true);
+    if (filter->rules->merging == MERGES_RANGES)
+        round_floats(filter, filter->root);
     if (filter->rules->cuts_timestamps)
         round_required_timestamps(filter, filter->root);
     mark_obstacles(filter, filter->root);

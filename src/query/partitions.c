@@ -226,8 +226,7 @@ static void describe_unseen(const void *scan, filter_column *column)
 bool sieve_open(directory_sieve *sieve, const query *scan, const plan_config *config)
 {
     sieve->judge = (partition_judge){ .filter = &sieve->filter, .declared = scan->table.partition_columns };
-    return filter_compile(scan->filter, config->profile->filters, config->cbo, describe_unseen, scan,
-                          &sieve->filter);
+    return filter_compile(scan->filter, config, describe_unseen, scan, &sieve->filter);
 }
 
 bool sieve_passes(directory_sieve *sieve, span name)

@@ -4,7 +4,6 @@
 #include "query/evaluate.h"
 #include "query/filter.h"
 #include "query/query.h"
-#include "settings/config.h"
 
 /* In rising order, so that AND takes the least and OR the greatest. */
 typedef enum { TRUTH_FALSE = 1, TRUTH_NULL = 2, TRUTH_UNDECIDED = 4, TRUTH_TRUE = 8 } truth;

@@ -40,7 +40,7 @@ typedef struct {
     bool dfs_block_size_has_suffix;
     const char *blob_schemes; /* comma-separated; borrowed from the settings */
 
-    bool index_filter, ppd, ppd_storage, cbo, checks_types;
+    bool index_filter, ppd, ppd_storage, cbo, checks_types, vectorized;
     bool force_positional, case_sensitive;
     fetch_conversion fetch;
     int64_t fetch_threshold;

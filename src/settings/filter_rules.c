@@ -7,10 +7,10 @@ const filter_rules filter_rules_0_13 = {
     .between = OVERLOOKS_INFIX_NOT,
 };
 
-#define ALL_OF_2_3                                                                                     \
-    .narrowing = NARROWS_LITERALS, .lookup = FINDS_THROUGH_TABLE, .type_checks = CHECKS_BIGINT_DOUBLE, \
-    .rounds_decimals_to_float = true, .compares_milliseconds = true, .limits_combinations = true,      \
-    .knows_nulls = true
+#define ALL_OF_2_3                                                                                        \
+    .narrowing = NARROWS_LITERALS, .lookup = FINDS_THROUGH_TABLE, .between = OVERLOOKS_VECTORIZED_NOT,    \
+    .type_checks = CHECKS_BIGINT_DOUBLE, .rounds_decimals_to_float = true, .compares_milliseconds = true, \
+    .limits_combinations = true, .knows_nulls = true
 
 static const filter_rules unoptimized_2_3 = { ALL_OF_2_3 };
 
@@ -24,14 +24,14 @@ const filter_rules filter_rules_2_3 = {
 
 #define ALL_OF_3_1                                                                                  \
     .narrowing = NARROWS_LITERALS, .narrows_to_decimal = true, .type_checks = CHECKS_BIGINT_STRING, \
-    .lookup = FINDS_BY_FILE_NAME, .limits_combinations = true, .knows_nulls = true,                 \
-    .doubts_empty_statistics = true
+    .lookup = FINDS_BY_FILE_NAME, .between = OVERLOOKS_VECTORIZED_NOT, .limits_combinations = true, \
+    .knows_nulls = true, .doubts_empty_statistics = true
 
-static const filter_rules unoptimized_3_1 = { ALL_OF_3_1, .between = OVERLOOKS_INFIX_NOT };
+static const filter_rules unoptimized_3_1 = { ALL_OF_3_1 };
 
 const filter_rules filter_rules_3_1 = {
     ALL_OF_3_1,          .merging = MERGES_BOUNDS,        .casts_comparisons = true,
-    .casts_lists = true, .unoptimized = &unoptimized_3_1, .between = OVERLOOKS_EVERY_NOT,
+    .casts_lists = true, .unoptimized = &unoptimized_3_1, .vectorizes = true,
 };
 
 const filter_rules filter_rules_4_1 = {
@@ -42,6 +42,7 @@ const filter_rules filter_rules_4_1 = {
     .casts_lists = true,
     .type_checks = CHECKS_AS_WRITTEN,
     .metastore_takes_like = true,
+    .vectorizes = true,
     .lookup = FINDS_THROUGH_TABLE,
     .limits_combinations = true,
     .knows_nulls = true,

@@ -30,7 +30,11 @@ typedef enum {
 typedef enum { FINDS_BY_POSITION, FINDS_THROUGH_TABLE, FINDS_BY_FILE_NAME } lookup_rule;
 
 /* Where the stripe test overlooks the NOT of NOT BETWEEN, and so prunes the very stripes that match. */
-typedef enum { OVERLOOKS_NO_NOT, OVERLOOKS_INFIX_NOT, OVERLOOKS_EVERY_NOT } between_rule;
+typedef enum {
+    OVERLOOKS_NO_NOT,
+    OVERLOOKS_INFIX_NOT,
+    OVERLOOKS_VECTORIZED_NOT, /* the vectorizer moves any NOT into the BETWEEN, in the scan's filter too */
+} between_rule;
 
 typedef struct filter_rules {
     /* The compiler */
@@ -41,6 +45,7 @@ typedef struct filter_rules {
     bool cuts_timestamps; /* a TIMESTAMP literal keeps only milliseconds, or in a required equality seconds */
     type_check_rule type_checks;
     bool metastore_takes_like;
+    bool vectorizes; /* by default */
     /* Those that apply instead with hive.cbo.enable off, or if there is a <=>. NULL if not modelled. */
     const struct filter_rules *unoptimized;
 

@@ -89,6 +89,7 @@ static const key_row rows[KEY_COUNT] = {
     [KEY_PPD_STORAGE] = ROW("hive.optimize.ppd.storage", "true", ppd_storage, BOOLEAN, ON_BOTH),
     [KEY_CBO] = ROW("hive.cbo.enable", "true", cbo, BOOLEAN, ON_BOTH),
     [KEY_CHECKS_TYPES] = ROW("hive.strict.checks.type.safety", "true", checks_types, BOOLEAN, ON_BOTH),
+    [KEY_VECTORIZED] = ROW("hive.vectorized.execution.enabled", NULL, vectorized, BOOLEAN, ON_BOTH),
     [KEY_FORCE_POSITIONAL] =
         ROW("orc.force.positional.evolution", "false", force_positional, BOOLEAN, ON_BOTH),
     [KEY_CASE_SENSITIVE] =
@@ -151,6 +152,8 @@ const char *key_default(setting_key key, const hive_profile *profile)
         return profile->lacks_shortcuts ? "minimal" : rows[key].stock;
     case KEY_ANSWERS_FROM_STATISTICS:
         return profile->lacks_shortcuts ? "false" : rows[key].stock;
+    case KEY_VECTORIZED:
+        return profile->filters->vectorizes ? "true" : "false";
     case KEY_INDEX_FILTER:
         return profile->index_filter ? "true" : "false";
     case KEY_LLAP_CONSISTENT_SPLITS:

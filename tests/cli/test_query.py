@@ -117,7 +117,8 @@ def test_releases_differ(plan, flat, hive, condition, kept):
         ("dt = regexp_replace(date_sub('2016-11-10', 1), '-', '')", DAYS[2:]),
         ("dt = date_format(add_months('2017-01-08', -2), 'yyyyMMdd')", DAYS[:2]),
         (
-            "dt between replace(trunc('2016-11-20', 'MM'), '-', '') and replace(last_day('2016-11-01'), '-', '')",
+            "dt between replace(trunc('2016-11-20', 'MM'), '-', '') "
+            "and replace(last_day('2016-11-01'), '-', '')",
             DAYS,
         ),
     ],

@@ -110,6 +110,8 @@ class Filters:
             )
         if form <= 38:
             items = self.literals(column, dice.choice((1, 2, 2, 3, 4, 10, 20)))
+            if self.profile == "4.1" and len(items) > 15:  # it may drop one of two within a millisecond
+                items = [item.replace(":00.0015", ":00.002") for item in items]
             return f"{name} {negation}{self.word('in')} ({', '.join(items)})"
         if form <= 52:
             low, high = self.literals(column, 2)
@@ -187,6 +189,10 @@ def statement_case(dice, workspace, columns, condition, *, partition_columns=Non
     }
     if workspace.profile in ("2.3", "3.1") and dice.chance(10):
         settings["hive.cbo.enable"] = False
+    if workspace.profile == "3.1" and "between" in condition.lower():
+        # Without the optimizer's casts, how far the vectorizer gets is not modelled.
+        if "hive.cbo.enable" in settings or "<=>" in condition or dice.chance(10):
+            settings["hive.vectorized.execution.enabled"] = False
     extras = {"action": "PlanStatement", "sql": sql, "ddl": ddl}
     if partition_columns:
         extras["partition_schema"] = struct_of(partition_columns)

@@ -37,6 +37,14 @@ TABLES = (
 )
 
 
+MONTH_TESTS = (
+    "dt >= trunc('2020-01-20', 'MM')",
+    "dt = last_day('2019-12-05')",
+    "add_months(dt, 2) = '2020-02-29'",
+    "date_format(dt, 'yyyyMM') = '202001'",
+)
+
+
 class EscapedPartition(Partition):
     @property
     def values(self):
@@ -53,7 +61,13 @@ class PartitionFilters(Filters):
             return self.dice.choice((f"month({column}) = 1", f"date_add({column}, 1) > '2020-01-01'"))
         if column == "dt":
             return self.dice.choice(
-                ("substr(dt, 1, 7) = '2020-01'", "dt like '2020-%'", "dt >= date_sub('2020-01-03', 2)")
+                (
+                    "substr(dt, 1, 7) = '2020-01'",
+                    "dt like '2020-%'",
+                    "dt >= date_sub('2020-01-03', 2)",
+                    "regexp_replace(dt, '-', '') = '20200101'",
+                    *(() if self.profile == "0.13" else MONTH_TESTS),
+                )
             )
         return super().opaque(column)
 
