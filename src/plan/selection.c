@@ -281,6 +281,23 @@ static bool add_original_files(selector *picker, const partition_facts *partitio
     return true;
 }
 
+/* Any file of the base does, or without one any original but an empty one that lies right in the partition.
+ */
+static bool stands_for_bucket(const selector *picker, const partition_facts *partition,
+                              const file_facts *file)
+{
+    if (picker->state.base)
+        return path_under(file->path, picker->state.base->path) != NULL;
+    if (!is_nested(file, partition->path))
+        return file->length > 0;
+    /* Plain directories come last. */
+    for (size_t i = picker->state.children.count;
+         i-- > 0 && picker->state.children.items[i].kind == CHILD_PLAIN;)
+        if (path_under(file->path, picker->state.children.items[i].path))
+            return true;
+    return false;
+}
+
 /* A bucket whose rows are all in deltas still needs a reader. */
 static bool add_bare_buckets(selector *picker, const partition_facts *partition)
 {
@@ -289,14 +306,10 @@ static bool add_bare_buckets(selector *picker, const partition_facts *partition)
     const file_facts *stand_in = arena_copy(&picker->inputs->memory, &made, sizeof made);
     bool *has_file = calloc((size_t)buckets + 1, sizeof *has_file);
     bool added = stand_in && has_file;
-    const input_directory *directory = directory_of(picker);
-    const child_directory *base = picker->state.base;
-    const size_t file_count = base ? base->file_count : directory->source_count;
-    for (size_t i = 0; added && i < file_count; i++) {
-        const file_facts *file =
-            base ? &base->files[i] : picker->inputs->sources.items[directory->first_source + i].file;
+    for (size_t i = 0; added && i < partition->file_count; i++) {
+        const file_facts *file = &files_of(picker, partition)[i];
         const int64_t bucket = acid_bucket_of(path_name(file->path));
-        if (bucket != NO_BUCKET && bucket < buckets)
+        if (bucket != NO_BUCKET && bucket < buckets && stands_for_bucket(picker, partition, file))
             has_file[bucket] = true;
     }
     for (int32_t bucket = 0; added && bucket < buckets; bucket++) {

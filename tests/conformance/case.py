@@ -16,7 +16,8 @@ FORMATS = {
     "sequencefile": ("org.apache.hadoop.mapred.SequenceFileInputFormat", f"{_SERDE}.lazy.LazySimpleSerDe"),
     "rcfile": (f"{_IO}.RCFileInputFormat", f"{_SERDE}.columnar.LazyBinaryColumnarSerDe"),
     "parquet": (f"{_IO}.parquet.MapredParquetInputFormat", f"{_IO}.parquet.serde.ParquetHiveSerDe"),
-    "avro": (f"{_IO}.avro.AvroContainerInputFormat", f"{_SERDE}.avro.AvroSerDe"),
+    # Planning uses only a SerDe's name, and AvroSerDe cannot start with the older Avro that Hadoop brings.
+    "avro": (f"{_IO}.avro.AvroContainerInputFormat", f"{_SERDE}.lazy.LazySimpleSerDe"),
 }
 
 
