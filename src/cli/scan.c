@@ -165,6 +165,9 @@ static orcplan_status run(void *opaque, invocation *call, orcplan_error *error)
     if (call->operands.count == 0 && !state->export)
         return FAIL(error, ORCPLAN_EINVAL,
                     "scan takes WAREHOUSE... or --tables FILE; see orcplan scan --help");
+    if (state->access.storage.listing.file && !state->export && state->format == FORMAT_UNKNOWN)
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "a listing cannot show the files' format; give --stored-as or --tables");
     TRY(check_snapshot_options(&state->printing, state->output, state->previous, error));
     snapshot_writer writer;
     const orcplan_status status = write_snapshot(state, call, &writer, error);

@@ -8,6 +8,7 @@
 
 typedef struct {
     scan *job;
+    const char *table_path; /* NULL unless it is known where the table starts */
     ARRAY(walk_node *) roots;
     ARRAY(const walk_node *) partitions;
     ARRAY(const char *) subdirectories; /* of the partition being added */
@@ -16,9 +17,13 @@ typedef struct {
     arena scratch;
 } table_lister;
 
-/* The k=v directories that end a path. */
-static const char *partition_name_of(const char *path)
+/* The k=v directories that end a path, or those below the table's own if that is known. */
+static const char *partition_name_of(const table_lister *lister, const char *path)
 {
+    if (lister->table_path) {
+        const char *below = path_under(path, lister->table_path);
+        return below ? below : "";
+    }
     const char *name = path + strlen(path);
     for (const char *end = name, *slash; (slash = memrchr(path, '/', (size_t)(end - path))) != NULL;
          end = slash) {
@@ -33,7 +38,7 @@ static walk_node *new_root(table_lister *lister, const char *path)
 {
     walk_node *node = path ? ARENA_NEW(&lister->scratch, walk_node, 1) : NULL;
     if (node)
-        *node = (walk_node){ .listing.path = path, .partition_name = partition_name_of(path) };
+        *node = (walk_node){ .listing.path = path, .partition_name = partition_name_of(lister, path) };
     return node;
 }
 
@@ -325,6 +330,13 @@ orcplan_status scan_list(scan *job, const char *const *paths, size_t count, orcp
     const double start = clock_ms();
     table_lister lister = { .job = job };
     return end_listing(&lister, start, list_table(&lister, paths, count, error));
+}
+
+orcplan_status scan_list_table(scan *job, const char *path, orcplan_error *error)
+{
+    const double start = clock_ms();
+    table_lister lister = { .job = job, .table_path = path };
+    return end_listing(&lister, start, list_table(&lister, &path, 1, error));
 }
 
 orcplan_status scan_list_registered(scan *job, const registered_partition *partitions, size_t count,

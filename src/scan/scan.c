@@ -6,6 +6,9 @@
 
 orcplan_status scan_place(scan *job, orcplan_error *error)
 {
+    if (job->is_placed)
+        return ORCPLAN_OK;
+    job->is_placed = true;
     const double start = clock_ms();
     if (job->placement && placement_has_blocks(job->placement))
         TRY(placement_place_files(job->placement, job->table, error));
@@ -15,6 +18,14 @@ orcplan_status scan_place(scan *job, orcplan_error *error)
         TRY(placement_assign_racks(job->placement, &job->table->hosts, error));
     job->statistics.place_ms += clock_ms() - start;
     return table_notes_status(job->table, error);
+}
+
+orcplan_status scan_describe_files(scan *job, const plan_config *config, orcplan_error *error)
+{
+    TRY(scan_probe_formats(job, error));
+    TRY(scan_side_files(job, error));
+    TRY(scan_place(job, error));
+    return scan_margins(job, config, error);
 }
 
 /* Partitions that the filter rules out are not listed. */
@@ -36,10 +47,7 @@ orcplan_status scan_table(scan *job, const char *const *paths, size_t count, con
                           tail_policy tails, orcplan_error *error)
 {
     TRY(list_wanted(job, paths, count, config, error));
-    TRY(scan_probe_formats(job, error));
-    TRY(scan_side_files(job, error));
-    TRY(scan_place(job, error));
-    TRY(scan_margins(job, config, error));
+    TRY(scan_describe_files(job, config, error));
     plan_config reading = *config;
     const plan_request request = { .table = job->table, .config = &reading, .query = job->query };
     const tail_detail detail = inputs_tail_detail(&request);

@@ -27,19 +27,25 @@ typedef struct {
     scan_progress progress;
     table_facts *table;
     struct directory_sieve *sieve; /* NULL lists every partition */
+    bool is_placed;
     scan_statistics statistics;
 } scan;
 
 /* Each path is a table's directory, a partition's or a file. One that cannot be reached fails the scan;
  * trouble below it becomes the table's `problems`. */
 orcplan_status scan_list(scan *job, const char *const *paths, size_t count, orcplan_error *error);
+/* Of a directory known to be a whole table's, so that no k=v in its own path is a partition's value. */
+orcplan_status scan_list_table(scan *job, const char *path, orcplan_error *error);
 /* Gives a format to each partition that has none. */
 orcplan_status scan_probe_formats(scan *job, orcplan_error *error);
 /* Sets the logical length of each file that a stream is writing. Due before the tails are read. */
 orcplan_status scan_side_files(scan *job, orcplan_error *error);
 /* Sets the table's `row_bounds` if the count under `config` depends on them. */
 orcplan_status scan_margins(scan *job, const plan_config *config, orcplan_error *error);
+/* Does nothing the second time. */
 orcplan_status scan_place(scan *job, orcplan_error *error);
+/* The four stages above, which are all that lies between the listing and the tails. */
+orcplan_status scan_describe_files(scan *job, const plan_config *config, orcplan_error *error);
 /* Reads the tail of each non-empty file that has none yet and for which wanted[i] is set. With `wanted` NULL,
  * those of all ORC partitions. */
 orcplan_status scan_tails(scan *job, const bool *wanted, const tail_detail *detail, orcplan_error *error);

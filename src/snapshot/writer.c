@@ -164,9 +164,34 @@ static orcplan_status store_warehouse_notes(database *db, const settings *given,
     return status;
 }
 
+/* A warehouse that seems to hold nothing is more likely unmounted or out of reach than emptied. */
+static orcplan_status check_nothing_is_lost(snapshot_writer *writer, orcplan_error *error)
+{
+    cursor row = sql_start(writer->database, "SELECT 1 FROM tables WHERE mappers > 0 LIMIT 1", error);
+    const bool has_counts = sql_next(&row);
+    TRY(sql_end(&row));
+    if (has_counts)
+        return ORCPLAN_OK;
+    snapshot *last = NULL;
+    const orcplan_status status = snapshot_open(&last, writer->output.path, error);
+    bool had_counts = false;
+    for (size_t i = 0; status == ORCPLAN_OK && i < last->tables.count; i++)
+        had_counts |= last->tables.items[i].result.count.mappers > 0;
+    snapshot_close(last);
+    if (had_counts)
+        return FAIL(
+            error, ORCPLAN_EIO,
+            "no table with anything to read was found, so %s is kept; give another --output to see the "
+            "problems, or remove it if the warehouse is really empty",
+            writer->output.path);
+    return status == ORCPLAN_ENOMEM ? status : ORCPLAN_OK;
+}
+
 orcplan_status writer_finish(snapshot_writer *writer, const snapshot_info *info, const settings *given,
                              const notes *problems, const notes *warnings, orcplan_error *error)
 {
+    if (info->shard_count == 1)
+        TRY(check_nothing_is_lost(writer, error));
     TRY(store_warehouse_notes(writer->database, given, problems, warnings, error));
     TRY(store_info(writer->database, info, given, true, error));
     TRY(database_run(writer->database, "COMMIT", error));

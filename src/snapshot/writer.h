@@ -33,7 +33,7 @@ orcplan_status writer_add(snapshot_writer *writer, const table_record *record, o
 orcplan_status writer_copy(snapshot_writer *writer, int64_t id, const char *name, const snapshot *from,
                            const table_result *table, orcplan_error *error);
 
-/* Records how the scan went and puts the snapshot in place. */
+/* Records how the scan went and puts the snapshot in place, unless it has no mappers and the last one had. */
 orcplan_status writer_finish(snapshot_writer *writer, const snapshot_info *info, const settings *given,
                              const notes *problems, const notes *warnings, orcplan_error *error);
 void writer_close(snapshot_writer *writer);

@@ -60,5 +60,7 @@ void catalog_free(catalog *tables);
 
 /* Whether the patterns may want some table of the database. */
 bool filter_wants_database(const table_filter *filter, const char *database);
+/* Whether a name or a path ends as Hive's databases do: "sales.db". */
+bool is_database_directory(span name);
 /* Sets `*name` to "db.table", or to NULL if the table is not wanted. False when memory runs out. */
 bool catalog_admit(catalog *tables, const char *database, const char *table, const char **name);

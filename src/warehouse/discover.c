@@ -12,7 +12,7 @@ typedef struct {
     arena scratch;
 } explorer;
 
-static bool is_database(span name)
+bool is_database_directory(span name)
 {
     return span_ends_with(name, DATABASE_SUFFIX) && name.size > strlen(DATABASE_SUFFIX);
 }
@@ -22,8 +22,9 @@ static const char *database_of(explorer *state, span directory)
 {
     const char *slash = memrchr(directory.data, '/', directory.size);
     const span name = span_skip(directory, (size_t)(slash + 1 - directory.data));
-    return is_database(name) ? arena_strndup(&state->scratch, name.data, name.size - strlen(DATABASE_SUFFIX))
-                             : "default";
+    return is_database_directory(name)
+               ? arena_strndup(&state->scratch, name.data, name.size - strlen(DATABASE_SUFFIX))
+               : "default";
 }
 
 static bool add_table(explorer *state, const char *path, const storage_entry *found)
@@ -55,7 +56,7 @@ static bool add_children(explorer *state, const storage_listing *directory, bool
         const char *path = path_join(&state->scratch, directory->path, entry->name);
         if (!path)
             return false;
-        if (!is_root || !is_database(span_of(entry->name))) {
+        if (!is_root || !is_database_directory(span_of(entry->name))) {
             if (!add_table(state, path, entry))
                 return false;
             continue;
@@ -68,15 +69,26 @@ static bool add_children(explorer *state, const storage_listing *directory, bool
     return true;
 }
 
-/* A directory in a database, or one of partitions and nothing else. */
+static bool is_transaction_directory(span name)
+{
+    return (span_take(&name, "base_") || span_take(&name, "delta_") || span_take(&name, "delete_delta_")) &&
+           name.size && ascii_is_digit(name.data[0]);
+}
+
+/* A directory in a database, or one with nothing but files, partitions, bases and deltas. */
 static bool is_table(const storage_listing *root)
 {
-    size_t partitions = 0, others = 0;
-    for (size_t i = 0; i < root->count; i++)
-        if (root->entries[i].kind == ENTRY_DIRECTORY)
-            ++*(is_partition_level(span_of(root->entries[i].name)) ? &partitions : &others);
-    return others == 0 && !is_database(span_of(path_name(root->path))) &&
-           (partitions > 0 || (root->count > 0 && is_database(path_parent(root->path))));
+    bool has_others = false;
+    for (size_t i = 0; i < root->count; i++) {
+        const span name = span_of(root->entries[i].name);
+        if (root->entries[i].kind == ENTRY_FILE)
+            continue;
+        if (is_database_directory(name) && !is_partition_level(name))
+            return false;
+        has_others |= !is_partition_level(name) && !is_transaction_directory(name);
+    }
+    return root->count > 0 && !is_database_directory(span_of(path_name(root->path))) &&
+           (!has_others || is_database_directory(path_parent(root->path)));
 }
 
 static orcplan_status explore(explorer *state, const char *path, int threads, orcplan_error *error)

@@ -63,6 +63,20 @@ static const char *lower_copy(arena *memory, span text)
     return copy;
 }
 
+/* Old metastores hold locations such as s3n://KEY:SECRET@bucket, where the secret may have slashes. No
+ * storage takes those, but they would be printed and stored. */
+static const char *copy_without_password(arena *memory, span location)
+{
+    span scheme, rest, login, place, user, password, port, path;
+    int64_t number;
+    if (span_cut(location, "://", &scheme, &rest) && span_cut(rest, "@", &login, &place) &&
+        span_cut(login, ":", &user, &password) && !memchr(user.data, '/', user.size) &&
+        !span_starts_with(user, "[") &&
+        !(span_cut(password, "/", &port, &path) && span_to_int64(port, &number) && number <= UINT16_MAX))
+        return arena_printf(memory, "%.*s://***@%.*s", SPAN_ARGS(scheme), SPAN_ARGS(place));
+    return arena_strndup(memory, location.data, location.size);
+}
+
 /* -1 if there is none. The metastore itself writes -1 for a table without buckets. */
 static orcplan_status read_number(const span *cells, int first, int end, int32_t *number,
                                   orcplan_error *error)
@@ -133,7 +147,7 @@ static orcplan_status add_row(void *context, const span *cells, orcplan_error *e
     export_row row = { .database = database.size ? lower_copy(&out->memory, database) : "default",
                        .table = lower_copy(&out->memory, table),
                        .partition = arena_strndup(&out->memory, partition.data, partition.size),
-                       .location = arena_strndup(&out->memory, location.data, location.size) };
+                       .location = copy_without_password(&out->memory, location) };
     TRY(read_definition(cells, &out->memory, &row, error));
     return row.database && row.table && row.partition && row.location && ARRAY_PUSH(&out->rows, row)
                ? ORCPLAN_OK

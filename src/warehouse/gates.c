@@ -60,9 +60,16 @@ static bool judge_result(const table_judge *judge, const char *partition, const 
         (gate_breach){ .is_growth = true, .mappers = mappers, .baseline = base.mappers, .peer = base.peer });
 }
 
+/* A night on which the files could not be read is nothing to grow from. */
+static bool is_comparable(const scan_result *result)
+{
+    return result->is_planned && result->count.accuracy != ACCURACY_HIVE_FAILS &&
+           (result->count.mappers > 0 || result->count.accuracy != ACCURACY_ESTIMATE);
+}
+
 static baseline baseline_from(const partition_result *partition, bool is_peer)
 {
-    return (baseline){ partition->result.is_planned, partition->result.count.mappers,
+    return (baseline){ is_comparable(&partition->result), partition->result.count.mappers,
                        is_peer ? partition->name : NULL };
 }
 
@@ -107,7 +114,7 @@ static baseline baseline_of_table(const table_judge *judge)
     }
     const double scaled =
         (double)judge->was->result.count.mappers * (earlier > 0 ? MAX(expected / earlier, 1) : 1);
-    return (baseline){ judge->was->result.is_planned, (int64_t)MIN(scaled + 0.5, 1e18), NULL };
+    return (baseline){ is_comparable(&judge->was->result), (int64_t)MIN(scaled + 0.5, 1e18), NULL };
 }
 
 static orcplan_status judge_table(table_judge *judge, const snapshot *now, const snapshot *before,

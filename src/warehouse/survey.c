@@ -1,6 +1,7 @@
 #include "warehouse/survey.h"
 
 #include "base/parallel.h"
+#include "base/path.h"
 #include "warehouse/crew.h"
 #include "warehouse/reuse.h"
 
@@ -9,12 +10,13 @@ typedef struct {
     const survey *request;
     const catalog_entry *entry;
     uint64_t run_fingerprint;
+    const plan_config *stock; /* says what to read, as the snapshot must serve any settings */
     shift shift;
     query query;
     table_facts facts;
     scan job;
     table_record record;
-    bool is_placed;
+    bool is_placed; /* before its fingerprint was taken */
 
     const snapshot *earlier; /* the newest that has this table, or NULL */
     const table_result *was;
@@ -45,6 +47,16 @@ static bool is_iceberg(const table_facts *facts)
     return false;
 }
 
+/* A sign that the root lies above the warehouse, whose tables must not be counted as one. */
+static const char *database_inside(const table_facts *facts)
+{
+    const partition_facts *only = facts->partitions.count == 1 ? facts->partitions.items : NULL;
+    for (size_t i = 0; only && i < only->subdirectory_count; i++)
+        if (is_database_directory(span_of(path_name(only->subdirectories[i]))))
+            return only->subdirectories[i];
+    return NULL;
+}
+
 static orcplan_status list(table_visit *visit, const char **problem, orcplan_error *error)
 {
     const catalog_entry *entry = visit->entry;
@@ -61,11 +73,17 @@ static orcplan_status list(table_visit *visit, const char **problem, orcplan_err
                    .progress = { watch_listing, visit },
                    .table = &visit->facts };
     TRY(entry->is_registered ? scan_list_registered(job, entry->partitions, entry->partition_count, error)
-                             : scan_list(job, &entry->path, 1, error));
+                             : scan_list_table(job, entry->path, error));
     job->progress = (scan_progress){ 0 };
     if (is_iceberg(&visit->facts)) {
         *problem = "unsupported";
         return FAIL(error, ORCPLAN_EIO, "it is an Iceberg table, which orcplan does not model");
+    }
+    const char *database = entry->is_exported ? NULL : database_inside(&visit->facts);
+    if (database) {
+        *problem = "not_a_table";
+        return FAIL(error, ORCPLAN_EIO, "it holds the database %s, so it is no table; scan %s%.*s",
+                    path_name(database), visit->facts.origin, SPAN_ARGS(path_parent(database)));
     }
     if (entry->is_part)
         notes_add(
@@ -127,14 +145,11 @@ static bool wants_every_column(const void *context, const schema *file_schema, u
     return true;
 }
 
-/* As stock Hive needs them, whatever this scan's settings, since the snapshot must serve any. */
-static orcplan_status read_margins(scan *job, orcplan_error *error)
+/* Column weights are worked out as a tail is decoded, and another version may do that otherwise. */
+static bool has_usable_tails(const snapshot_info *then, const snapshot_info *now)
 {
-    if (!job->query->table.header_lines && !job->query->table.footer_lines)
-        return ORCPLAN_OK;
-    plan_config stock;
-    TRY(settings_resolve(&(settings){ 0 }, &stock, error));
-    return scan_margins(job, &stock, error);
+    return strcmp(then->program_version, now->program_version) == 0 &&
+           (then->has_stripe_statistics || !now->has_stripe_statistics);
 }
 
 static orcplan_status read_and_plan(table_visit *visit, orcplan_error *error)
@@ -144,12 +159,8 @@ static orcplan_status read_and_plan(table_visit *visit, orcplan_error *error)
     scan *job = &visit->job;
     if (visit->was)
         TRY(recall(visit, error));
-    TRY(scan_probe_formats(job, error));
-    if (!visit->is_placed)
-        TRY(scan_place(job, error));
-    TRY(scan_side_files(job, error));
-    TRY(read_margins(job, error));
-    if (visit->matches && (!wants_statistics || visit->earlier->info.has_stripe_statistics))
+    TRY(scan_describe_files(job, visit->stock, error));
+    if (visit->matches && has_usable_tails(&visit->earlier->info, request->info))
         reuse_tails(&visit->facts, visit->matches);
     const tail_detail detail = { .column_weights = true,
                                  .wants_statistics = wants_statistics ? wants_every_column : NULL };
@@ -253,6 +264,8 @@ orcplan_status survey_run(const survey *request, survey_totals *totals, orcplan_
     *totals = (survey_totals){ 0 };
     work_queue queue = { .count = request->tables->entries.count };
     const uint64_t run_fingerprint = fingerprint_of_run(request->settings, request->info);
+    plan_config stock;
+    TRY(settings_resolve(&(settings){ 0 }, &stock, error));
     size_t done = 0;
     crew team;
     crew_init(&team, request->threads);
@@ -267,6 +280,7 @@ orcplan_status survey_run(const survey *request, survey_totals *totals, orcplan_
         orcplan_error failure;
         start_visit(&visit, request, index);
         visit.run_fingerprint = run_fingerprint;
+        visit.stock = &stock;
         visit.shift = shift_start(&team);
         work_report(&queue, visit_table(&visit, &failure), &failure);
         end_visit(&visit, totals, &done);

@@ -67,6 +67,36 @@ def test_the_root_may_be_a_database_or_a_table(scan, root):
 
 
 @pytest.mark.parametrize(
+    ("table", "name", "layout"),
+    [
+        ("t", "default.t", {".": 3}),
+        ("t", "default.t", {"base_0000002": 2, "delta_0000003_0000003_0000": 1}),
+        ("d.db/t", "d.t", {"HIVE_UNION_SUBDIR_1": 2, "HIVE_UNION_SUBDIR_2": 1}),
+    ],
+)
+def test_a_root_that_is_a_table_without_partitions(scan, tmp_path, table, name, layout):
+    assert list(tables(scan(lay_out(tmp_path / table, layout)))) == [name]
+
+
+def test_a_root_above_the_warehouse_is_pointed_out(scan, tmp_path):
+    lay_out(tmp_path / "w", {"tablespace/hive/sales.db/a": 1, "tablespace/hive/sales.db/b": 1, "t": 2})
+    result = scan(tmp_path / "w", status=3)
+    assert mappers(result) == {"default.t": 2, "default.tablespace": None}
+    (problem,) = result["problems"]
+    assert problem["code"] == "not_a_table"
+    assert problem["message"].endswith(f"scan {tmp_path}/w/tablespace/hive")
+
+
+def test_partitions_are_named_from_the_table_down(scan, tmp_path):
+    result = scan(lay_out(tmp_path / "env=prod", {"a=b/dt=1": 1, "c=d": 1, "t/dt=2": 1}))
+    assert {name: table["newest"] and table["newest"]["name"] for name, table in tables(result).items()} == {
+        "default.a=b": "dt=1",
+        "default.c=d": None,
+        "default.t": "dt=2",
+    }
+
+
+@pytest.mark.parametrize(
     ("options", "expected"),
     [
         (["--include=sales.*"], ["sales.orders", "sales.tmp_x"]),
@@ -177,7 +207,9 @@ def test_an_outage_leaves_the_last_snapshot(orcplan, scan, root, tmp_path):
     (tmp_path / "gone").mkdir()
     for name in "ab":
         (tmp_path / "gone" / name).symlink_to(tmp_path / "unmounted")
-    for warehouse, message in (("gone", "none of the 2 tables"), ("missing", "No such file")):
+    (tmp_path / "mount-point").mkdir()
+    outages = {"gone": "none of the 2 tables", "missing": "No such file", "mount-point": "s.db is kept"}
+    for warehouse, message in outages.items():
         assert (
             message in orcplan("scan", tmp_path / warehouse, "--output", tmp_path / "s.db", status=1).stderr
         )
@@ -224,3 +256,11 @@ def test_csv_has_a_row_a_partition_and_names_stay_text(orcplan, tmp_path):
 def test_bad_usage(orcplan, root, tmp_path, arguments, message):
     assert message in orcplan("scan", *arguments, cwd=tmp_path, status=2).stderr
     assert not list(tmp_path.glob("s.db*"))
+
+
+def test_a_listing_needs_the_format(orcplan, tmp_path):
+    listing = tmp_path / "ls.txt"
+    listing.write_text("-rw-r--r--   3 hive hadoop  500 2024-01-31 07:00 /w/t/000000_0\n")
+    arguments = ["scan", "/w", "--listing", listing, "--output", tmp_path / "s.db"]
+    assert "--stored-as" in orcplan(*arguments, status=2).stderr
+    assert mappers(orcplan.json(*arguments, "--stored-as=text")) == {"default.t": 1}

@@ -137,3 +137,9 @@ def test_merged_warehouses_equal_one_scan_of_both(orcplan, root, tmp_path):
     assert len(mappers(both)) == 11
     assert orcplan.json("merge", f"{root}.db", f"{other}.db", "--output", f"{root}.db") == both
     assert contents(f"{root}.db") == contents(tmp_path / "both.db")
+
+
+def test_another_versions_tails_are_read_again(rescan, tmp_path):
+    query(tmp_path / "s.db", "UPDATE scan SET program_version = '0.0.1'")
+    query(tmp_path / "s.db", "UPDATE tables SET fingerprint = fingerprint + 2")
+    assert (rescan(), rescan()) == (36, 0)

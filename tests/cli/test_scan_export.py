@@ -172,3 +172,12 @@ def test_what_cannot_be_planned_is_named(scan):
 def test_an_ambiguous_export_is_refused(scan, root, text, message):
     assert message in scan(text, status=1)
     assert not list(root.glob("s.db*"))
+
+
+@pytest.mark.parametrize("secret", ["hush", "hush/hush", "12%2Fhush"])
+def test_keys_in_a_location_are_neither_shown_nor_stored(scan, root, secret):
+    rows = f"table,location\nold,s3n://AKIA:{secret}@bucket/t\nflat,{{root}}/flat\nv,viewfs://ns:1/a@b\n"
+    result = scan(rows, status=3)
+    assert [problem["path"] for problem in result["problems"]] == ["s3n://***@bucket/t", "viewfs://ns:1/a@b"]
+    assert "hush" not in str(result)
+    assert b"hush" not in (root / "s.db").read_bytes()

@@ -83,3 +83,14 @@ def test_a_gate_outranks_problems_and_the_snapshot_is_still_written(orcplan, tab
     output = orcplan("scan", *arguments, "--format=csv", status=4)
     assert "default.flat: 31 mappers against 25" in output.stderr
     assert mappers(orcplan.json("scan", *arguments, status=3))["default.flat"] == 31
+
+
+def test_a_partition_that_could_not_be_read_is_no_baseline(orcplan, table, tmp_path):
+    snapshot = tmp_path / "s.db"
+    scan = ["scan", table.parent, *UNGROUPED, "--output", snapshot, "--previous", snapshot, "--max-growth=50"]
+    (table / "d=2").rename(tmp_path / "away")
+    (table / "d=2").symlink_to(tmp_path / "unmounted")
+    assert mappers(orcplan.json(*scan, status=3)) == {"default.t": 20}
+    (tmp_path / "away").rename(tmp_path / "unmounted")
+    result = orcplan.json(*scan)
+    assert (mappers(result), result["gates"]) == ({"default.t": 40}, [])
