@@ -45,8 +45,9 @@ static bool find_start(span text, int64_t length, int32_t lines, int64_t *start)
 static bool find_end(span text, int64_t length, int32_t lines, int64_t *end)
 {
     const char *line_end = text.data + text.size - 1; /* the last line ends here, with a newline or without */
-    for (; lines > 0 && line_end; lines--)
+    do
         line_end = memrchr(text.data, '\n', (size_t)(line_end - text.data));
+    while (line_end && --lines > 0);
     *end = line_end ? length - (text.data + text.size - line_end) : INT64_MIN;
     return (line_end || (int64_t)text.size == length) && !has_bare_return(text);
 }
