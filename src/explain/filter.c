@@ -50,8 +50,7 @@ static void name_obstacles(plan *built, const term *tree, size_t *named)
 {
     static const char *const causes[] = {
         [OBSTACLE_FORM] = "only a bare column against constants can be tested",
-        [OBSTACLE_CAST] = "Hive casts the column to compare it, where a constant of the column's own type "
-                          "might need no cast",
+        [OBSTACLE_CAST] = "Hive casts the column to compare it; try a constant of the column's own type",
         [OBSTACLE_TYPE] = "this release cannot test these types",
         [OBSTACLE_NULL] = "a constant is NULL, or does not convert to the column's type",
         [OBSTACLE_TUPLES] = "Hive makes it an IN over several columns, which it cannot test",

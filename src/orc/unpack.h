@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/span.h"
+#include "orc/limits.h"
 #include "orc/tail.pb-c.h"
 
 /* A zeroed struct is ready. */
@@ -14,9 +15,19 @@ typedef struct {
 
 /* The message lives until unpacker_reset(). NULL on failure, which unpack_failure() then describes. */
 void *unpack(unpacker *state, const ProtobufCMessageDescriptor *type, span bytes);
-orcplan_status unpack_failure(const unpacker *state, const char *subject, orcplan_error *error);
 void unpacker_reset(unpacker *state);
 void unpacker_free(unpacker *state);
+
+/* Inline, so that analysers see that it never succeeds. */
+static inline orcplan_status unpack_failure(const unpacker *state, const char *subject, orcplan_error *error)
+{
+    if (state->out_of_memory)
+        return FAIL_NO_MEMORY(error);
+    if (state->used > ORC_MAX_UNPACKED_BYTES)
+        return FAIL(error, ORCPLAN_ECORRUPT, "%s unpacks past the limit of %d MiB", subject,
+                    ORC_MAX_UNPACKED_BYTES >> 20);
+    return FAIL(error, ORCPLAN_ECORRUPT, "%s is not a valid message", subject);
+}
 
 static inline span span_of_bytes(ProtobufCBinaryData bytes)
 {

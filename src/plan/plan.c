@@ -124,6 +124,8 @@ orcplan_status plan_given_splits(const plan_request *request, split_list *splits
 
 static bool cuts_alike(const plan_inputs *a, const plan_inputs *b)
 {
+    if (a->directories.count != b->directories.count || a->batches.count != b->batches.count)
+        return false;
     for (size_t i = 0; i < a->directories.count; i++)
         if (a->directories.items[i].method != b->directories.items[i].method)
             return false;

@@ -57,7 +57,7 @@ excerpt expression_excerpt(const expression *tree)
     for (size_t i = 0; i < shown.size; i++) {
         const bool is_blank = (unsigned char)shown.data[i] <= ' ';
         if (!is_blank || out.text[size - 1] != ' ')
-            out.text[size++] = is_blank ? ' ' : shown.data[i];
+            out.text[size++] = (char)(is_blank ? ' ' : shown.data[i]);
     }
     snprintf(out.text + size, sizeof out.text - size, "%s`", shown.size < tree->source.size ? "..." : "");
     return out;

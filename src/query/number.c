@@ -93,7 +93,7 @@ static decimal trimmed(decimal number)
 
 bool parse_decimal(span text, decimal *number)
 {
-    scientific parts;
+    scientific parts = { 0 };
     if (!scan(text, &parts))
         return false;
     *number = (decimal){ 0 };

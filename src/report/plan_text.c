@@ -94,7 +94,7 @@ static void print_histogram(FILE *out, const plan *built)
     for (size_t i = 0; i < count; i++) {
         const int64_t bytes = plan_group_bytes(built, i);
         int row = rows - 1;
-        while (bytes < edges[row])
+        while (row > 0 && bytes < edges[row])
             row--;
         tallies[row]++;
         tallest = MAX(tallest, tallies[row]);
