@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/lines.h"
+#include "base/text_buffer.h"
 #include "base/util.h"
 
 enum { MAX_TITLE_LINES = 100 };
@@ -14,7 +15,7 @@ typedef struct {
     size_t header_cells, header_names;
     bool has_rows;
     size_t position[CSV_MAX_COLUMNS]; /* of each name in a row, or SIZE_MAX */
-    ARRAY(char) record;               /* one row, which a quoted line break can spread over several lines */
+    text_buffer record;               /* one row, which a quoted line break can spread over several lines */
     ARRAY(char) unquoted;
     ARRAY(span) cells;
 } csv_table;
@@ -149,15 +150,10 @@ static orcplan_status visit_row(csv_table *table, csv_row_visitor visit, void *c
 
 static orcplan_status append_line(csv_table *table, span line, orcplan_error *error)
 {
-    const size_t total = table->record.count + line.size + 1;
-    if (total > LINE_LIMIT_BYTES)
+    if (table->record.count + line.size + 1 > LINE_LIMIT_BYTES)
         return FAIL(error, ORCPLAN_ECORRUPT, "a quote is never closed");
-    if (!ARRAY_RESERVE(&table->record, total) || !table->record.items)
-        return FAIL_NO_MEMORY(error);
-    memcpy(table->record.items + table->record.count, line.data, line.size);
-    table->record.items[total - 1] = '\n';
-    table->record.count = total;
-    return ORCPLAN_OK;
+    return text_append(&table->record, line) && ARRAY_PUSH(&table->record, '\n') ? ORCPLAN_OK
+                                                                                 : FAIL_NO_MEMORY(error);
 }
 
 static orcplan_status read_rows(csv_table *table, line_reader *reader, csv_row_visitor visit, void *context,
@@ -220,25 +216,16 @@ static const char *take_thousands_separator(span *text)
     return NULL;
 }
 
-static span take_digits(span *text)
-{
-    span digits = { text->data, 0 };
-    while (digits.size < text->size && ascii_is_digit(text->data[digits.size]))
-        digits.size++;
-    *text = span_skip(*text, digits.size);
-    return digits;
-}
-
 orcplan_status csv_whole_number(span cell, const char *column, int64_t *value, orcplan_error *error)
 {
     span rest = cell;
-    const span lead = take_digits(&rest);
+    const span lead = span_take_digits(&rest);
     bool valid = span_to_int64(lead, value);
     const char *grouping = NULL;
     size_t groups = 0;
     while (valid && rest.size) {
         const char *mark = take_thousands_separator(&rest);
-        const span digits = take_digits(&rest);
+        const span digits = span_take_digits(&rest);
         int64_t part;
         valid = mark && span_to_int64(digits, &part);
         if (valid && digits.size == 3 && lead.size <= 3 && *lead.data != '0' &&

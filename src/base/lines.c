@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "base/array.h"
+#include "base/text_buffer.h"
 
 #ifdef ORCPLAN_FUZZING
 enum { READ_BYTES = 1000 }; /* so that small inputs take several reads */
@@ -151,20 +152,14 @@ orcplan_status lines_read_all(const char *path, size_t limit_bytes, arena *memor
 {
     line_reader *reader;
     TRY(lines_open(&reader, path, LINES_STRICT, error));
-    ARRAY(char) all = { 0 };
+    text_buffer all = { 0 };
     orcplan_status status = ORCPLAN_OK;
     for (span line; status == ORCPLAN_OK && lines_next(reader, &line);) {
-        const size_t total = all.count + line.size + 1;
-        if (total > limit_bytes) {
+        if (all.count + line.size + 1 > limit_bytes)
             status =
                 FAIL(error, ORCPLAN_ECORRUPT, "the file is longer than the limit of %zu bytes", limit_bytes);
-        } else if (!ARRAY_RESERVE(&all, total) || !all.items) {
+        else if (!text_append(&all, line) || !ARRAY_PUSH(&all, '\n'))
             status = FAIL_NO_MEMORY(error);
-        } else {
-            memcpy(all.items + all.count, line.data, line.size);
-            all.items[total - 1] = '\n';
-            all.count = total;
-        }
     }
     status = lines_close(reader, status, error);
     if (status == ORCPLAN_OK) {

@@ -8,6 +8,30 @@ int ascii_hex_value(char c)
     return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
 }
 
+char *ascii_make_lower(char *text)
+{
+    for (char *c = text; c && *c; c++)
+        *c = ascii_lower(*c);
+    return text;
+}
+
+char *percent_decode(char *text)
+{
+    if (!text)
+        return NULL;
+    char *out = text;
+    for (const char *in = text; *in; in++) {
+        if (*in == '%' && ascii_hex_value(in[1]) >= 0 && ascii_hex_value(in[2]) >= 0) {
+            *out++ = (char)(ascii_hex_value(in[1]) * 16 + ascii_hex_value(in[2]));
+            in += 2;
+        } else {
+            *out++ = *in;
+        }
+    }
+    *out = '\0';
+    return text;
+}
+
 span span_trim(span text)
 {
     while (text.size && ascii_is_space(text.data[0]))
@@ -111,4 +135,18 @@ bool span_to_int64(span text, int64_t *value)
     }
     *value = total;
     return text.size > 0;
+}
+
+span span_take_digits(span *text)
+{
+    span digits = { text->data, 0 };
+    while (digits.size < text->size && ascii_is_digit(text->data[digits.size]))
+        digits.size++;
+    *text = span_skip(*text, digits.size);
+    return digits;
+}
+
+bool span_take_number(span *text, int64_t *value)
+{
+    return span_to_int64(span_take_digits(text), value);
 }

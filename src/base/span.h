@@ -46,6 +46,10 @@ static inline bool ascii_is_letter(char c)
 
 /* The value of a hexadecimal digit, or -1. */
 int ascii_hex_value(char c);
+/* These two change `text` in place and return it. NULL, from a failed allocation, passes through. */
+char *ascii_make_lower(char *text);
+/* Each %XX becomes its byte, and any other '%' stays. */
+char *percent_decode(char *text);
 
 span span_trim(span text);
 bool span_is(span text, const char *word);
@@ -63,3 +67,7 @@ span span_next_word(span *text);
 bool span_next_item(span *list, const char *separator, span *item);
 /* An optional sign and decimal digits, and nothing else. False on overflow. */
 bool span_to_int64(span text, int64_t *value);
+/* Removes and returns the digits at the front; empty if there are none. */
+span span_take_digits(span *text);
+/* The same as a number. False if there are none, and on overflow. */
+bool span_take_number(span *text, int64_t *value);

@@ -1,7 +1,7 @@
 /* orcplan bench */
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "cli/destination.h"
 #include "cli/progress.h"
 #include "cli/table.h"
 #include "report/bench.h"
@@ -21,7 +21,6 @@ typedef struct {
     optional_count tolerance;
     table_input input;
     latency_result result;
-    arena memory;
 } bench_state;
 
 static orcplan_status set_repeats(void *field, const char *value, orcplan_error *error)
@@ -67,25 +66,16 @@ static orcplan_status check_replaceable(const char *path, orcplan_error *error)
     return FAIL(error, ORCPLAN_EINVAL, "--save: %s exists and is not a baseline", path);
 }
 
-/* Through a neighbour, so that a failure leaves the old baseline whole. */
-static orcplan_status save(bench_state *state, orcplan_error *error)
+static orcplan_status save(const bench_state *state, orcplan_error *error)
 {
-    const char *path = state->save_path;
-    const char *unfinished = arena_printf(&state->memory, "%s.%ld.tmp", path, (long)getpid());
-    if (!unfinished)
-        return FAIL_NO_MEMORY(error);
-    FILE *out = fopen(unfinished, "wxe");
-    if (!out)
-        return fail_errno(error, errno, path);
     const bench_view view = { .result = &state->result, .problems = &(notes){ .failed = false } };
-    orcplan_status status = print_bench_json(out, &view, error);
-    const bool written = !ferror(out);
-    if ((fclose(out) != 0 || !written) && status == ORCPLAN_OK)
-        status = fail_errno(error, errno, path);
-    if (status == ORCPLAN_OK && rename(unfinished, path) != 0)
-        status = fail_errno(error, errno, path);
-    if (status != ORCPLAN_OK)
-        unlink(unfinished);
+    destination to;
+    orcplan_status status = destination_replace(&to, state->save_path, error);
+    if (status == ORCPLAN_OK)
+        status = print_bench_json(to.out, &view, error);
+    if (status == ORCPLAN_OK)
+        status = destination_commit(&to, error);
+    destination_close(&to);
     return status;
 }
 
@@ -154,7 +144,6 @@ static void release(void *opaque)
     bench_state *state = opaque;
     notes_free(&state->result.warnings);
     table_input_free(&state->input);
-    arena_free(&state->memory);
 }
 
 static const option_group groups[] = {

@@ -17,17 +17,21 @@ static bool is_database(const char *path)
     return matches;
 }
 
-/* The permissions that the new file should have. */
-static orcplan_status check_target(const char *path, mode_t *mode, orcplan_error *error)
+static mode_t mode_for(const char *path)
 {
     struct stat status;
-    if (lstat(path, &status) != 0) {
-        const mode_t mask = umask(0);
-        umask(mask);
-        *mode = 0666 & ~mask;
+    if (stat(path, &status) == 0)
+        return status.st_mode & 0777;
+    const mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+static orcplan_status check_target(const char *path, orcplan_error *error)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
         return ORCPLAN_OK;
-    }
-    *mode = status.st_mode & 0777;
     if (!S_ISREG(status.st_mode))
         return FAIL(error, ORCPLAN_EINVAL, "--output: %s is not a regular file; redirect stdout instead",
                     path);
@@ -42,8 +46,13 @@ orcplan_status destination_open(destination *to, const char *path, orcplan_error
     *to = (destination){ .out = path ? NULL : stdout, .path = path };
     if (!path)
         return ORCPLAN_OK;
-    mode_t mode;
-    TRY(check_target(path, &mode, error));
+    TRY(check_target(path, error));
+    return destination_replace(to, path, error);
+}
+
+orcplan_status destination_replace(destination *to, const char *path, orcplan_error *error)
+{
+    *to = (destination){ .path = path };
     char *name;
     if (asprintf(&name, "%s.XXXXXX", path) < 0)
         return FAIL_NO_MEMORY(error);
@@ -54,7 +63,7 @@ orcplan_status destination_open(destination *to, const char *path, orcplan_error
         return fail_errno(error, code, path);
     }
     to->temporary = name;
-    if (fchmod(descriptor, mode) == 0 && (to->out = fdopen(descriptor, "w")))
+    if (fchmod(descriptor, mode_for(path)) == 0 && (to->out = fdopen(descriptor, "w")))
         return ORCPLAN_OK;
     const int code = errno;
     close(descriptor);

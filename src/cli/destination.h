@@ -14,6 +14,8 @@ typedef struct {
 
 /* `path` is NULL for stdout. Refuses to replace a database, since `scan --output` names one too. */
 orcplan_status destination_open(destination *to, const char *path, orcplan_error *error);
+/* For a file that the caller has found fit to be replaced. */
+orcplan_status destination_replace(destination *to, const char *path, orcplan_error *error);
 /* Puts the file in place. */
 orcplan_status destination_commit(destination *to, orcplan_error *error);
 /* Removes what was not committed. */

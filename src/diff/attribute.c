@@ -68,16 +68,6 @@ static orcplan_status take_step(walk *at, cause_kind cause, bool *is_deferred, o
     return status == ORCPLAN_EINVAL ? ORCPLAN_OK : status;
 }
 
-static const hive_profile *profile_of(const settings *given)
-{
-    return given->profile ? given->profile : profile_default();
-}
-
-static int32_t slots_of(const settings *given)
-{
-    return given->has_slots ? given->slots : ASSUMED_SLOTS;
-}
-
 static bool same_text(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;
@@ -88,7 +78,8 @@ bool settings_differ(const settings *before, const settings *after)
     for (setting_key key = 0; key < KEY_COUNT; key++)
         if (!same_text(before->values[key].text, after->values[key].text))
             return true;
-    return profile_of(before) != profile_of(after) || slots_of(before) != slots_of(after);
+    return settings_profile(before) != settings_profile(after) ||
+           settings_slots(before) != settings_slots(after);
 }
 
 static orcplan_status step_settings(walk *at, const settings *after, orcplan_error *error)
@@ -129,7 +120,7 @@ static orcplan_status walk_between(walk *at, const night nights[NIGHTS], const u
         TRY(step_settings(at, after, error));
         last = CAUSE_SLOTS;
     }
-    if (profile_of(before) != profile_of(after)) {
+    if (settings_profile(before) != settings_profile(after)) {
         at->settings.has_slots = after->has_slots;
         at->settings.slots = after->slots;
         TRY(take_step(at, CAUSE_SLOTS, &is_deferred, error));
@@ -175,9 +166,9 @@ orcplan_status attribute_change(const night nights[NIGHTS], int threads, arena *
         word_data(change, nights[BEFORE].query->filter || nights[AFTER].query->filter, memory);
     change->causes[CAUSE_PLACEMENT].message = word_placement(change, memory);
     change->causes[CAUSE_SETTINGS].message = word_settings(change, memory);
-    change->causes[CAUSE_SLOTS].message = word_slots(slots_of(before), slots_of(after), memory);
-    change->causes[CAUSE_VERSION].message =
-        arena_printf(memory, "Hive went from %s to %s.", profile_of(before)->name, profile_of(after)->name);
+    change->causes[CAUSE_SLOTS].message = word_slots(settings_slots(before), settings_slots(after), memory);
+    change->causes[CAUSE_VERSION].message = arena_printf(
+        memory, "Hive went from %s to %s.", settings_profile(before)->name, settings_profile(after)->name);
     for (cause_kind cause = 0; cause < CAUSE_COUNT; cause++) {
         if (!change->causes[cause].message)
             return FAIL_NO_MEMORY(error);

@@ -3,23 +3,14 @@
 #include "base/path.h"
 #include "base/util.h"
 
-static bool take_number(span *text, int64_t *value)
-{
-    span digits = { text->data, 0 };
-    while (digits.size < text->size && ascii_is_digit(text->data[digits.size]))
-        digits.size++;
-    *text = span_skip(*text, digits.size);
-    return span_to_int64(digits, value);
-}
-
 bool acid_is_original_name(const char *name, bool copies)
 {
     span rest = span_of(name);
     int64_t number;
-    if (!take_number(&rest, &number) || !span_take(&rest, "_") || !take_number(&rest, &number))
+    if (!span_take_number(&rest, &number) || !span_take(&rest, "_") || !span_take_number(&rest, &number))
         return false;
     return rest.size == 0 ||
-           (copies && span_take(&rest, "_copy_") && take_number(&rest, &number) && !rest.size);
+           (copies && span_take(&rest, "_copy_") && span_take_number(&rest, &number) && !rest.size);
 }
 
 bool acid_is_bucket_name(const char *name)
@@ -32,8 +23,8 @@ int64_t acid_bucket_of(const char *name)
     span rest = span_of(name);
     int64_t bucket;
     if (span_take(&rest, "bucket_"))
-        return take_number(&rest, &bucket) && rest.size == 0 ? bucket : NO_BUCKET;
-    return acid_is_original_name(name, false) && take_number(&rest, &bucket) ? bucket : NO_BUCKET;
+        return span_take_number(&rest, &bucket) && rest.size == 0 ? bucket : NO_BUCKET;
+    return acid_is_original_name(name, false) && span_take_number(&rest, &bucket) ? bucket : NO_BUCKET;
 }
 
 static child_kind take_kind(span *name, acid_naming naming)
@@ -56,14 +47,15 @@ static bool parse_name(span name, acid_naming naming, child_directory *child)
     /* Compacting a table of original files alone gives the smallest long as the write id. */
     if (child->kind == CHILD_BASE && span_take(&name, "-9223372036854775808"))
         child->high = INT64_MIN;
-    else if ((child->kind != CHILD_BASE && !(take_number(&name, &child->low) && span_take(&name, "_"))) ||
-             !take_number(&name, &child->high))
+    else if ((child->kind != CHILD_BASE &&
+              !(span_take_number(&name, &child->low) && span_take(&name, "_"))) ||
+             !span_take_number(&name, &child->high))
         return false;
     if (child->kind != CHILD_BASE && naming >= ACID_NAMES_STATEMENT && !span_starts_with(name, "_v") &&
-        span_take(&name, "_") && !take_number(&name, &child->statement))
+        span_take(&name, "_") && !span_take_number(&name, &child->statement))
         return false;
     int64_t visibility = 0;
-    if (naming >= ACID_NAMES_VISIBILITY && span_take(&name, "_v") && !take_number(&name, &visibility))
+    if (naming >= ACID_NAMES_VISIBILITY && span_take(&name, "_v") && !span_take_number(&name, &visibility))
         return false;
     child->is_compacted = visibility > 0;
     return name.size == 0;

@@ -10,11 +10,10 @@ enum { SUGGESTIONS = 3 };
 static bool add_columns(scan_reading *reading, const schema *tree, uint32_t first, arena *scratch)
 {
     for (uint32_t column = first; column < tree->column_count; column++) {
-        char *name = arena_strdup(scratch, schema_column_name(tree, column));
-        for (char *c = name; c && *c; c++)
-            *c = ascii_lower(*c);
+        const char *name = ascii_make_lower(arena_strdup(scratch, schema_column_name(tree, column)));
         const uint32_t id = name ? names_add(&reading->names, span_of(name)) : NO_NAME;
-        if (id == NO_NAME || (id == reading->columns.count && !ARRAY_PUSH(&reading->columns, (table_column){ 0 })))
+        if (id == NO_NAME ||
+            (id == reading->columns.count && !ARRAY_PUSH(&reading->columns, (table_column){ 0 })))
             return false;
         reading->columns.items[id] = (table_column){ tree, tree->columns[column], false };
     }
@@ -35,13 +34,15 @@ static bool add_columns_of_files(const plan_request *request, scan_reading *read
                 continue;
             last = tail->schema;
             arena_reset(scratch);
-            if (last->is_positional && (!widest_positional || last->column_count > widest_positional->column_count))
+            if (last->is_positional &&
+                (!widest_positional || last->column_count > widest_positional->column_count))
                 widest_positional = last;
             if (!last->is_positional && !add_columns(reading, last, 0, scratch))
                 return false;
         }
     }
-    return !widest_positional || add_columns(reading, widest_positional, (uint32_t)reading->columns.count, scratch);
+    return !widest_positional ||
+           add_columns(reading, widest_positional, (uint32_t)reading->columns.count, scratch);
 }
 
 bool table_columns_find(const plan_request *request, scan_reading *reading)
@@ -50,10 +51,12 @@ bool table_columns_find(const plan_request *request, scan_reading *reading)
     if (!scan->table.columns && !scan->picks_columns && !scan->filter && names_count(&scan->columns) == 0)
         return true;
     arena scratch = { 0 };
-    const bool found = scan->table.columns ? add_columns(reading, scan->table.columns, 0, &scratch) : add_columns_of_files(request, reading, &scratch);
+    const bool found = scan->table.columns ? add_columns(reading, scan->table.columns, 0, &scratch)
+                                           : add_columns_of_files(request, reading, &scratch);
     arena_free(&scratch);
     for (uint32_t i = 0; found && i < reading->columns.count; i++)
-        reading->columns.items[i].is_read = !scan->picks_columns || names_find(&scan->columns, reading->names.by_id.items[i]) != NO_NAME;
+        reading->columns.items[i].is_read =
+            !scan->picks_columns || names_find(&scan->columns, reading->names.by_id.items[i]) != NO_NAME;
     return found;
 }
 
@@ -65,12 +68,15 @@ void table_columns_free(scan_reading *reading)
 
 static span example_partition(const table_facts *table)
 {
-    return span_of(table->partitions.count ? table->partitions.items[0].name : table->first_pruned ? table->first_pruned : "");
+    return span_of(table->partitions.count ? table->partitions.items[0].name
+                   : table->first_pruned   ? table->first_pruned
+                                           : "");
 }
 
 bool table_has_partition_column(const plan_request *request, const char *name)
 {
-    return definition_find(request->query->table.partition_columns, name) || partition_has_column(example_partition(request->table), name);
+    return definition_find(request->query->table.partition_columns, name) ||
+           partition_has_column(example_partition(request->table), name);
 }
 
 const char *table_columns_find_unknown(const plan_request *request, const scan_reading *reading)
@@ -79,7 +85,8 @@ const char *table_columns_find_unknown(const plan_request *request, const scan_r
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         for (uint32_t i = 0; i < names_count(lists[list]); i++) {
             const char *name = names_text(lists[list], i);
-            if (names_find(&reading->names, span_of(name)) == NO_NAME && !table_has_partition_column(request, name))
+            if (names_find(&reading->names, span_of(name)) == NO_NAME &&
+                !table_has_partition_column(request, name))
                 return name;
         }
     }
@@ -104,24 +111,32 @@ static void offer(nearest_names *nearest, span name)
     nearest->count = MIN(nearest->count + 1, SUGGESTIONS);
 }
 
-orcplan_status table_columns_check(const plan_request *request, const scan_reading *reading, orcplan_error *error)
+orcplan_status table_columns_check(const plan_request *request, const scan_reading *reading,
+                                   orcplan_error *error)
 {
     const char *name = reading->columns.count ? table_columns_find_unknown(request, reading) : NULL;
     if (!name)
         return ORCPLAN_OK;
     const bool is_declared = request->query->table.columns;
     if (!is_declared && reading->columns.items[0].tree->is_positional)
-        return FAIL(error, ORCPLAN_EINVAL, "no file has a column \"%s\": they name theirs _col0, _col1 and so on; give the table's names with --table-ddl", name);
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "no file has a column \"%s\": they name theirs _col0, _col1 and so on; give the table's "
+                    "names with --table-ddl",
+                    name);
     nearest_names nearest = { .typed = span_of(name) };
     for (size_t i = 0; i < reading->columns.count; i++)
         offer(&nearest, reading->names.by_id.items[i]);
-    for (span rest = example_partition(request->table), level, key, value; span_next_item(&rest, "/", &level);)
+    for (span rest = example_partition(request->table), level, key, value;
+         span_next_item(&rest, "/", &level);)
         if (span_cut(level, "=", &key, &value))
             offer(&nearest, key);
     error_format(error, "%s", is_declared ? "" : " (--table-ddl adds columns that no file has yet)");
     for (size_t i = nearest.count; i-- > 1;)
-        error_prefix(error, "%s\"%.*s\"", i + 1 == nearest.count ? " and " : ", ", SPAN_ARGS(nearest.names[i]));
-    error_prefix(error, "%s column \"%s\"; the nearest %s \"%.*s\"", is_declared ? "the table has no" : "no file has a", name, nearest.count > 1 ? "are" : "is", SPAN_ARGS(nearest.names[0]));
+        error_prefix(error, "%s\"%.*s\"", i + 1 == nearest.count ? " and " : ", ",
+                     SPAN_ARGS(nearest.names[i]));
+    error_prefix(error, "%s column \"%s\"; the nearest %s \"%.*s\"",
+                 is_declared ? "the table has no" : "no file has a", name, nearest.count > 1 ? "are" : "is",
+                 SPAN_ARGS(nearest.names[0]));
     return ORCPLAN_EINVAL;
 }
 
@@ -130,7 +145,10 @@ static bool wants_statistics(const void *context, const schema *tree, uint32_t c
 {
     const query *scan = context;
     const schema *declared = scan->table.columns;
-    if (declared ? column < declared->column_count && names_find(&scan->filter_columns, span_of(schema_column_name(declared, column))) != NO_NAME : tree->is_positional)
+    if (declared
+            ? column < declared->column_count &&
+                  names_find(&scan->filter_columns, span_of(schema_column_name(declared, column))) != NO_NAME
+            : tree->is_positional)
         return true;
     for (size_t i = 0; i < names_count(&scan->filter_columns); i++)
         if (span_is_nocase(scan->filter_columns.by_id.items[i], schema_column_name(tree, column)))
@@ -141,7 +159,8 @@ static bool wants_statistics(const void *context, const schema *tree, uint32_t c
 tail_detail table_columns_detail(const plan_request *request)
 {
     const query *scan = request->query;
-    tail_detail detail = { .column_weights = scan->picks_columns || scan->table.columns || scan->filter, .context = scan };
+    tail_detail detail = { .column_weights = scan->picks_columns || scan->table.columns || scan->filter,
+                           .context = scan };
     for (uint32_t i = 0; i < names_count(&scan->filter_columns); i++)
         if (!table_has_partition_column(request, names_text(&scan->filter_columns, i)))
             detail.wants_statistics = wants_statistics;

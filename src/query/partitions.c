@@ -17,19 +17,7 @@ typedef struct {
 
 static char *unescape(span text, arena *memory)
 {
-    char *plain = arena_alloc(memory, text.size + 1), *out = plain;
-    if (!plain)
-        return NULL;
-    for (size_t i = 0; i < text.size; i++) {
-        const bool is_escape = text.data[i] == '%' && i + 2 < text.size &&
-                               ascii_hex_value(text.data[i + 1]) >= 0 &&
-                               ascii_hex_value(text.data[i + 2]) >= 0;
-        *out++ = (char)(is_escape ? ascii_hex_value(text.data[i + 1]) << 4 | ascii_hex_value(text.data[i + 2])
-                                  : text.data[i]);
-        i += is_escape ? 2 : 0;
-    }
-    *out = '\0';
-    return plain;
+    return percent_decode(arena_strndup(memory, text.data, text.size));
 }
 
 bool partition_has_column(span name, const char *column)
@@ -44,12 +32,10 @@ static bool load_value(partition_reader *reader, span part, default_reading defa
 {
     span before, after;
     span_cut(part, "=", &before, &after);
-    char *key = unescape(before, reader->values.memory);
+    const char *key = ascii_make_lower(unescape(before, reader->values.memory));
     const char *text = unescape(after, reader->values.memory);
     if (!key || !text)
         return false;
-    for (char *c = key; *c; c++)
-        *c = ascii_lower(*c);
     const schema_type *declared = definition_find(reader->judge->declared, key);
     const type_kind type = declared ? declared->kind : TYPE_STRING;
     const bool is_default = strcmp(text, DEFAULT_PARTITION) == 0;

@@ -9,9 +9,7 @@ orcplan_status query_pick_columns(query *scan, const char *list, orcplan_error *
     for (span name; span_next_item(&rest, ",", &name);) {
         if (name.size > 2 && name.data[0] == '`' && name.data[name.size - 1] == '`')
             name = (span){ name.data + 1, name.size - 2 };
-        char *lower = arena_strndup(&scan->memory, name.data, name.size);
-        for (size_t i = 0; lower && i < name.size; i++)
-            lower[i] = ascii_lower(lower[i]);
+        const char *lower = ascii_make_lower(arena_strndup(&scan->memory, name.data, name.size));
         if (!lower || names_add(&scan->columns, span_of(lower)) == NO_NAME)
             return FAIL_NO_MEMORY(error);
     }

@@ -1,16 +1,6 @@
 /* The text around SQL: statements, `set` lines and ${variables}. */
+#include "base/text_buffer.h"
 #include "query/statement.h"
-
-typedef ARRAY(char) text_buffer;
-
-static bool append(text_buffer *out, span text)
-{
-    if (!ARRAY_RESERVE(out, out->count + text.size + 1))
-        return false;
-    memcpy(out->items + out->count, text.data, text.size);
-    out->count += text.size;
-    return true;
-}
 
 orcplan_status query_assign(query *scan, span key, span value, const char *origin, orcplan_error *error)
 {
@@ -66,7 +56,7 @@ static void expand(parser *sql, const query *scan, span text, text_buffer *out)
             rest = span_skip(text, piece.size);
         if (out->count + piece.size > SQL_MAX_BYTES)
             parser_fail(sql, text.data, "more than %d MiB of SQL", SQL_MAX_BYTES >> 20);
-        parser_have_memory(sql, append(out, piece));
+        parser_have_memory(sql, text_append(out, piece));
         text = rest;
     }
 }
@@ -76,7 +66,7 @@ static orcplan_status substitute(query *scan, sql_source *source, orcplan_error 
 {
     parser sql = { .source = *source, .memory = &scan->memory, .error = error };
     text_buffer out = { 0 };
-    if (parser_have_memory(&sql, append(&out, (span){ source->text.data, source->start })))
+    if (parser_have_memory(&sql, text_append(&out, (span){ source->text.data, source->start })))
         expand(&sql, scan, span_skip(source->text, source->start), &out);
     if (sql.status == ORCPLAN_OK) {
         source->text = (span){ arena_strndup(&scan->memory, out.items, out.count), out.count };

@@ -4,9 +4,14 @@
 #include "settings/advice.h"
 #include "settings/syntax.h"
 
-static const hive_profile *profile_of(const settings *given)
+const hive_profile *settings_profile(const settings *given)
 {
     return given->profile ? given->profile : profile_default();
+}
+
+int32_t settings_slots(const settings *given)
+{
+    return given->has_slots ? given->slots : ASSUMED_SLOTS;
 }
 
 static bool is_connection_key(span key)
@@ -95,14 +100,14 @@ setting_value settings_get(const settings *given, setting_key key)
 {
     return given->values[key].text
                ? given->values[key]
-               : (setting_value){ .text = key_default(key, profile_of(given)), .origin = "default" };
+               : (setting_value){ .text = key_default(key, settings_profile(given)), .origin = "default" };
 }
 
 orcplan_status settings_resolve(const settings *given, plan_config *config, orcplan_error *error)
 {
     _Static_assert(KEY_ENGINE == 0, "the engine decides which other keys are read");
-    *config = (plan_config){ .profile = profile_of(given),
-                             .slots = given->has_slots ? given->slots : ASSUMED_SLOTS,
+    *config = (plan_config){ .profile = settings_profile(given),
+                             .slots = settings_slots(given),
                              .slots_assumed = !given->has_slots };
     for (setting_key key = 0; key < KEY_COUNT; key++) {
         const setting_value value = settings_get(given, key);

@@ -35,6 +35,9 @@ orcplan_status settings_set(settings *given, span key, span value, const char *o
 orcplan_status settings_load(settings *given, const char *path, orcplan_error *error);
 /* Lays `stronger` over `given`: its values, files and warnings, and its profile and slots if it has them. */
 orcplan_status settings_overlay(settings *given, const settings *stronger, orcplan_error *error);
+/* Those given, or else the default profile and the assumed slots. */
+const hive_profile *settings_profile(const settings *given);
+int32_t settings_slots(const settings *given);
 /* The value in force; the origin of a stock value is "default". */
 setting_value settings_get(const settings *given, setting_key key);
 /* Fails, naming the key and its origin, on a value that Hive would reject. `config` borrows from `given`. */

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/text_buffer.h"
 #include "settings/entries.h"
 
 enum { INCLUDE_DEPTH_LIMIT = 8, INCLUDE_COUNT_LIMIT = 256 };
@@ -13,7 +14,7 @@ typedef struct {
     int include_depth;
     int *includes_left;
     XML_Parser parser;
-    ARRAY(char) text; /* of the innermost element */
+    text_buffer text; /* of the innermost element */
     entry property;
     const char *missing_include; /* an error, unless a fallback follows */
     int ignored_depth;           /* inside an include that was found */
@@ -144,12 +145,8 @@ static void on_end(void *context, const char *name)
 static void on_text(void *context, const char *text, int size)
 {
     xml_reader *reader = context;
-    if (!ARRAY_RESERVE(&reader->text, reader->text.count + (size_t)size) || !reader->text.items) {
+    if (!text_append(&reader->text, (span){ text, (size_t)size }))
         settle(reader, FAIL_NO_MEMORY(reader->error));
-        return;
-    }
-    memcpy(reader->text.items + reader->text.count, text, (size_t)size);
-    reader->text.count += (size_t)size;
 }
 
 /* To pass over an external entity would lose its settings without a word. */

@@ -33,7 +33,7 @@ static orcplan_status store_info(database *db, const snapshot_info *info, const 
     put_integer(&row, info->is_from_listing);
     put_integer(&row, info->has_given_blocks);
     put_integer(&row, info->has_given_topology);
-    put_text(&row, (given->profile ? given->profile : profile_default())->name);
+    put_text(&row, settings_profile(given)->name);
     put_optional(&row, given->has_slots, given->slots);
     sql_run(&row);
     return row.status;

@@ -22,15 +22,6 @@ static bool take_last_number(span *text, int64_t *value)
     return span_to_int64(digits, value);
 }
 
-static bool take_number(span *text, int64_t *value)
-{
-    span digits = { text->data, 0 };
-    while (digits.size < text->size && ascii_is_digit(text->data[digits.size]))
-        digits.size++;
-    *text = span_skip(*text, digits.size);
-    return span_to_int64(digits, value);
-}
-
 /* "RS-6-3-1024k" and "RS-LEGACY-6-3-1024k" put the data of six blocks in one group. */
 static int64_t data_units_of(span policy)
 {
@@ -56,7 +47,7 @@ static bool parse_layout(span rest, file_line *file)
         span_cut(rest, ", ", &policy, &rest);
     else if (span_take(&rest, "erasure-coded: ") && span_cut(rest, ", ", &policy, &rest))
         file->data_units = data_units_of(policy);
-    if (!take_number(&rest, &file->blocks) || !span_take(&rest, " block(s)"))
+    if (!span_take_number(&rest, &file->blocks) || !span_take(&rest, " block(s)"))
         return false;
     file->is_open = span_starts_with(rest, ", OPENFORWRITE");
     return true;
@@ -170,11 +161,11 @@ static span take_replica(span *list)
 static orcplan_status read_block_line(fsck_reader *reader, span line, orcplan_error *error)
 {
     int64_t index;
-    if (!reader->is_pending || !take_number(&line, &index) || !span_take(&line, ". "))
+    if (!reader->is_pending || !span_take_number(&line, &index) || !span_take(&line, ". "))
         return ORCPLAN_OK;
     block_facts block = { 0 };
     take_until(&line, ' ');
-    if (!span_take(&line, "len=") || !take_number(&line, &block.length))
+    if (!span_take(&line, "len=") || !span_take_number(&line, &block.length))
         return FAIL(error, ORCPLAN_ECORRUPT, "the block has no length; the report is cut short or edited");
     if (take_until(&line, '[').size && line.data[-1] == '[') {
         if (!span_ends_with(line, "]"))

@@ -57,10 +57,7 @@ static span value_of(const span *cells, int first, int end)
 
 static const char *lower_copy(arena *memory, span text)
 {
-    char *copy = arena_strndup(memory, text.data, text.size);
-    for (char *c = copy; c && *c; c++)
-        *c = ascii_lower(*c);
-    return copy;
+    return ascii_make_lower(arena_strndup(memory, text.data, text.size));
 }
 
 /* Old metastores hold locations such as s3n://KEY:SECRET@bucket, where the secret may have slashes. No

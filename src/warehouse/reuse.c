@@ -25,7 +25,7 @@ uint64_t fingerprint_of_run(const settings *given, const snapshot_info *info)
     mix_text(&hash, info->program_version);
     mix_number(&hash,
                info->has_stripe_statistics | info->has_given_blocks << 1 | info->has_given_topology << 2);
-    mix_text(&hash, (given->profile ? given->profile : profile_default())->name);
+    mix_text(&hash, settings_profile(given)->name);
     mix_number(&hash, given->has_slots ? given->slots : INT64_MIN);
     for (int key = 0; key < KEY_COUNT; key++)
         mix_text(&hash, settings_get(given, (setting_key)key).text);

@@ -6,6 +6,7 @@ import os
 import subprocess
 
 import pytest
+from support.notes import problems
 from support.orcfile import Stats, Stripe, orc_tail, write_orc
 
 SCHEMA = "struct<a:int,b:string>"
@@ -42,10 +43,6 @@ DAMAGED = {
     "footer": (overwrite_footer, "corrupt"),
     "deflated footer": (lambda path: overwrite_footer(path, compression="ZLIB"), "corrupt"),
 }
-
-
-def problems(plan):
-    return [(os.path.basename(problem["path"]), problem["code"]) for problem in plan["problems"]]
 
 
 @pytest.mark.parametrize("io", ["auto", "pread"])

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 from support.faults import Faults
+from support.notes import problems
 from support.orcfile import Stripe, write_orc
 
 FILES = 80
@@ -31,10 +32,6 @@ def io(request, orcplan, table):
     if "io_uring is not available" in orcplan("plan", table, "--io", request.param, status=None).stderr:
         pytest.skip("this machine forbids io_uring")
     return f"--io={request.param}"
-
-
-def problems(plan):
-    return [(os.path.basename(problem["path"]), problem["code"]) for problem in plan["problems"]]
 
 
 @pytest.mark.parametrize("fault", ["short", "eintr"])

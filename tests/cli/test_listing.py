@@ -3,7 +3,8 @@
 import gzip
 
 import pytest
-from servers.table import BI, ETL, MIB, PARTITIONS, Table, codes, shape
+from servers.table import BI, ETL, MIB, PARTITIONS, Table, shape
+from support.notes import codes
 
 OIV_HEADER = (
     "Path Replication ModificationTime AccessTime PreferredBlockSize BlocksCount FileSize NSQUOTA DSQUOTA "

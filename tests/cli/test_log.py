@@ -6,6 +6,7 @@ import textwrap
 from itertools import zip_longest
 
 import pytest
+from support.notes import codes
 
 GIB = 1 << 30
 BOUNDS = {
@@ -70,10 +71,6 @@ def write(tmp_path):
         return tmp_path / name
 
     return write
-
-
-def codes(notes):
-    return [note["code"] for note in notes]
 
 
 def test_the_two_published_nights(orcplan, shared):

@@ -5,8 +5,9 @@ import re
 from collections import Counter
 
 import pytest
-from servers.table import BI, HOSTS, MIB, PARTITIONS, Table, codes, shape
+from servers.table import BI, HOSTS, MIB, PARTITIONS, Table, shape
 from support.fsck import fsck_report
+from support.notes import codes
 
 RACK_GROUPS = ("--set", "tez.grouping.split-count=3")
 FIRST = f"/w/t/{PARTITIONS[0]}/000000_0"

@@ -4,6 +4,7 @@ import csv
 import gzip
 
 import pytest
+from support.notes import codes
 
 MAX, COUNT = "tez.grouping.max-size", "tez.grouping.split-count"
 STRATEGY, SPLIT_MAX = "hive.exec.orc.split.strategy", "mapreduce.input.fileinputformat.split.maxsize"
@@ -27,10 +28,6 @@ def tables(generator, tmp_path_factory):
 
 def sets(settings):
     return [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
-
-
-def codes(notes):
-    return [note["code"] for note in notes]
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ import pytest
 from servers import isolated_environment
 from servers.loopback import failing, make_certificate, refusing_address
 from servers.scripted import Reply, WebHdfs, json_reply, remote_exception
-from servers.table import BI, ETL, PARTITIONS, Table, codes, shape, site_file
+from servers.table import BI, ETL, PARTITIONS, Table, shape, site_file
+from support.notes import codes
 
 ALWAYS = -1
 STANDBY = remote_exception("StandbyException", "Operation category READ is not supported in state standby")

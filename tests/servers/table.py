@@ -47,10 +47,6 @@ def shape(plan):
     return splits, plan["groups"]
 
 
-def codes(notes):
-    return [note["code"] for note in notes]
-
-
 def site_file(path, settings):
     path.parent.mkdir(exist_ok=True)
     rows = "".join(

@@ -10,7 +10,8 @@ import pytest
 from conformance.case import Case, Partition
 from conformance.jvm import Judge
 from servers import hdfs, isolated_environment
-from servers.table import BI, ETL, PARTITIONS, SCHEMA, Table, codes
+from servers.table import BI, ETL, PARTITIONS, SCHEMA, Table
+from support.notes import codes
 from support.orcfile import Stripe, write_orc
 
 UNIT = hdfs.BLOCK_SIZE // 128

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/json_memory.h"
+#include "base/text_buffer.h"
 
 enum { MAX_DEPTH = 16, NAME_BYTES = 40 };
 
@@ -16,7 +17,7 @@ typedef struct {
     size_t depth;                      /* where the current name is */
     orcplan_status status;
     XML_Parser parser;
-    ARRAY(char) text;
+    text_buffer text;
     bool is_leaf;
 } walker;
 
@@ -111,12 +112,8 @@ static void xml_open(void *context, const char *name, const char **attributes)
 static void xml_text(void *context, const char *data, int size)
 {
     walker *self = context;
-    if (!ARRAY_RESERVE(&self->text, self->text.count + (size_t)size + 1) || !self->text.items) {
+    if (!text_append(&self->text, (span){ data, (size_t)size }))
         xml_stop(self, ORCPLAN_ENOMEM);
-        return;
-    }
-    memcpy(self->text.items + self->text.count, data, (size_t)size);
-    self->text.count += (size_t)size;
 }
 
 static void xml_close(void *context, const char *name)

@@ -70,16 +70,9 @@ static bool visit_page(void *context, const char *parent, const char *name, cons
 /* Keys come encoded as in a form, where '+' is a space. */
 static void decode_key(char *key)
 {
-    char *end = key;
-    for (; *key; key++) {
-        if (*key == '%' && ascii_hex_value(key[1]) >= 0 && ascii_hex_value(key[2]) >= 0) {
-            *end++ = (char)(ascii_hex_value(key[1]) * 16 + ascii_hex_value(key[2]));
-            key += 2;
-        } else {
-            *end++ = (char)(*key == '+' ? ' ' : *key);
-        }
-    }
-    *end = '\0';
+    for (char *plus = key; (plus = strchr(plus, '+')) != NULL;)
+        *plus = ' ';
+    percent_decode(key);
 }
 
 static bool prepare_page(s3_storage *self, list_call *call, const char *prefix, int most_keys,

@@ -20,12 +20,10 @@ static size_t on_body(char *data, size_t one, size_t size, void *context)
                          : self->wanted_bytes      ? self->wanted_bytes
                                                    : DOCUMENT_LIMIT_BYTES;
     const size_t kept = MIN(size, limit - MIN(limit, self->body.count));
-    if (!ARRAY_RESERVE(&self->body, self->body.count + kept + 1) || !self->body.items) {
+    if (!text_append(&self->body, (span){ data, kept })) {
         self->out_of_memory = true;
         return 0;
     }
-    memcpy(self->body.items + self->body.count, data, kept);
-    self->body.count += kept;
     if (kept < size)
         self->reply.state = REPLY_TOO_LONG;
     return kept;

@@ -1,13 +1,14 @@
 /* One request on one of libcurl's handles. */
 #pragma once
 
+#include "base/text_buffer.h"
 #include "storage/remote/http.h"
 
 /* A zeroed transfer is ready, and can be used again and again. */
 typedef struct {
     CURL *handle;
     struct curl_slist *headers;
-    ARRAY(char) body;
+    text_buffer body;
     size_t wanted_bytes;
     double active_ms; /* when something last arrived */
     bool out_of_memory;
