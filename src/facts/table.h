@@ -6,6 +6,12 @@
 #include "facts/hosts.h"
 #include "facts/tail.h"
 
+/* The codes of `problems` that a storage can cause. */
+#define PROBLEM_GONE "gone"
+#define PROBLEM_DENIED "denied"
+#define PROBLEM_UNREADABLE "unreadable"
+#define PROBLEM_CHANGED "changed"
+
 typedef enum {
     FORMAT_UNKNOWN,
     FORMAT_ORC,

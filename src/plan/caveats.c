@@ -20,6 +20,19 @@ static void note_combine_failure(plan *built)
         notes_add(&built->count.warnings, "hive_fails", "CombineHiveInputFormat would fail: %s.", cause);
 }
 
+/* Whether tails are missing only because they could not be fetched. Hive, at another time or as another user,
+ * may well read them. */
+static bool is_out_of_reach(const table_facts *table, const file_facts *file)
+{
+    for (size_t i = 0; i < table->problems.list.count; i++) {
+        const span code = span_of(table->problems.list.items[i].code);
+        if (!span_is(code, PROBLEM_GONE) && !span_is(code, PROBLEM_DENIED) &&
+            !span_is(code, PROBLEM_UNREADABLE) && !span_is(code, PROBLEM_CHANGED))
+            return false;
+    }
+    return file->tail_unreadable && table->problems.list.count > 0;
+}
+
 static void note_failures(plan *built)
 {
     mapper_count *count = &built->count;
@@ -29,7 +42,13 @@ static void note_failures(plan *built)
     if (built->inputs.failure)
         notes_add(&count->warnings, "hive_fails", "Hive would fail on %s%s: %s.", origin,
                   built->inputs.failed_path, built->inputs.failure);
-    if (outcome->failures == 1)
+    const bool is_incomplete =
+        outcome->failures && is_out_of_reach(built->request.table, outcome->failed_file);
+    if (is_incomplete)
+        notes_add(&count->warnings, "tails_unread",
+                  "This count leaves out %s that could not be read, such as %s%s.",
+                  PLURAL_TEXT(outcome->failures, "file"), origin, outcome->failed_file->path);
+    else if (outcome->failures == 1)
         notes_add(&count->warnings, "hive_fails", "Hive would fail on %s%s: %s.", origin,
                   outcome->failed_file->path, outcome->failure);
     else if (outcome->failures)
@@ -53,6 +72,8 @@ static void note_failures(plan *built)
                   "Hive %s on Tez would fail: it reads dfs.blocksize as a plain number unless split.minsize "
                   "is above 1. Write the size in bytes.",
                   built->config.profile->name);
+    if (is_incomplete)
+        count_doubt(count, ACCURACY_ESTIMATE);
     if (notes_have(&count->warnings, "hive_fails"))
         count_doubt(count, ACCURACY_HIVE_FAILS);
 }

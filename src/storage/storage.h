@@ -10,12 +10,6 @@
 #include "facts/table.h"
 #include "settings/settings.h"
 
-/* The codes of `problems` that a storage can cause. */
-#define PROBLEM_GONE "gone"
-#define PROBLEM_DENIED "denied"
-#define PROBLEM_UNREADABLE "unreadable"
-#define PROBLEM_CHANGED "changed"
-
 typedef enum { ENTRY_FILE, ENTRY_DIRECTORY, ENTRY_BROKEN } entry_kind;
 
 typedef struct {

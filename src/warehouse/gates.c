@@ -64,7 +64,8 @@ static bool judge_result(const table_judge *judge, const char *partition, const 
 static bool is_comparable(const scan_result *result)
 {
     return result->is_planned && result->count.accuracy != ACCURACY_HIVE_FAILS &&
-           (result->count.mappers > 0 || result->count.accuracy != ACCURACY_ESTIMATE);
+           !notes_have(&result->count.warnings, "listing_incomplete") &&
+           !notes_have(&result->count.warnings, "tails_unread");
 }
 
 static baseline baseline_from(const partition_result *partition, bool is_peer)

@@ -2,8 +2,8 @@
 
 import pytest
 from servers import isolated_environment
-from servers.scripted import WebHdfs, remote_exception
-from servers.table import HOSTS, PARTITIONS, Table, site_file
+from servers.scripted import Reply, WebHdfs, remote_exception
+from servers.table import ETL, HOSTS, PARTITIONS, Table, site_file
 from support.fsck import Block
 from support.warehouse import fill, tables, without
 
@@ -90,3 +90,25 @@ def test_partitions_on_two_file_systems_are_planned_apart(run, table, server, tm
     for index, shard in enumerate(shards):
         run(*scan, "--output", shard, f"--shard={index}/3", HADOOP_CONF_DIR=folder)
     assert run("merge", *shards, "--output", tmp_path / "merged.db") == without(whole, "requests")
+
+
+def test_datanodes_out_of_reach_are_not_hives_failure_and_lose_nothing(orcplan, run, server, tmp_path):
+    snapshot = tmp_path / "s.db"
+    scan = [
+        "scan",
+        f"webhdfs://{server.address}/w",
+        "--retries=0",
+        "--stored-as=orc",
+        *ETL,
+        "--output",
+        snapshot,
+    ]
+    server.script = lambda request: Reply(500) if request.op == "DATANODE" else None
+    (broken,) = run(*scan, status=3)["tables"]
+    assert {result["accuracy"] for result in (broken, *broken["partitions"])} == {"estimate"}
+
+    outage, server.script = server.script, lambda request: None
+    assert run(*scan, "--previous", snapshot, "--max-growth=10")["gates"] == []
+    good, server.script = snapshot.read_bytes(), outage
+    assert "s.db is kept" in orcplan(*scan, status=1, env=isolated_environment()).stderr
+    assert snapshot.read_bytes() == good

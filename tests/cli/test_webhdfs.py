@@ -215,7 +215,7 @@ def test_one_bad_file_is_one_problem(plan, server, op, reply, code, attempts):
     assert [(p["path"], p["code"]) for p in result["problems"]] == [
         (f"webhdfs://{server.address}{VICTIM}", code)
     ]
-    assert result["accuracy"] != "exact"
+    assert (result["accuracy"], "tails_unread" in codes(result["warnings"])) == ("estimate", True)
     assert sum(map(on_victim(op), server.requests)) == attempts
     assert server.bytes_sent < 32 << 20
 
