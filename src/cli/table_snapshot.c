@@ -1,5 +1,6 @@
 /* --snapshot: a table's facts from a nightly scan. */
 #include "base/clock.h"
+#include "base/path.h"
 #include "cli/table.h"
 #include "warehouse/recall.h"
 
@@ -35,6 +36,19 @@ static orcplan_status place_anew(table_input *input, const snapshot *stored, orc
     return placement_assign_racks(input->opened.placement, &input->table.hosts, error);
 }
 
+/* A snapshot holds local paths in full, while its scan may have been given a relative one. */
+static orcplan_status find_table(const snapshot *stored, const char *text, arena *memory,
+                                 const table_result **table, const char **partition, orcplan_error *error)
+{
+    const orcplan_status status = recall_find(stored, text, table, partition, error);
+    if (status != ORCPLAN_ENOENT)
+        return status;
+    const char *path;
+    TRY(path_absolute(memory, text, &path, error));
+    return recall_find(stored, path, table, partition, &(orcplan_error){ 0 }) == ORCPLAN_OK ? ORCPLAN_OK
+                                                                                            : status;
+}
+
 static orcplan_status recall(table_input *input, const snapshot *stored, const text_list *names,
                              tail_policy tails, orcplan_error *error)
 {
@@ -44,7 +58,7 @@ static orcplan_status recall(table_input *input, const snapshot *stored, const t
     const table_result *first = NULL;
     for (size_t i = 0; i < names->count; i++) {
         const table_result *table;
-        TRY(recall_find(stored, names->items[i], &table, &partitions[i], error));
+        TRY(find_table(stored, names->items[i], &input->query.query.memory, &table, &partitions[i], error));
         if (first && table != first)
             return FAIL(error, ORCPLAN_EINVAL, "%s and %s are different tables; a plan is of one",
                         first->name, table->name);

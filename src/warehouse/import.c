@@ -134,6 +134,21 @@ static orcplan_status add_partitioned(catalog *tables, const char *name, const e
     return added ? ORCPLAN_OK : FAIL_NO_MEMORY(error);
 }
 
+/* Taken for tables that have no partitions yet, such rows would each count as no mappers. */
+static orcplan_status check_no_partition_is_unnamed(const char *name, const export_row *rows, size_t count,
+                                                    orcplan_error *error)
+{
+    if (strcmp(rows[0].location, rows[count - 1].location) == 0)
+        return ORCPLAN_OK;
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].partitioning == PARTITIONING_KEYS && strchr(path_name(rows[i].location), '='))
+            return FAIL(error, ORCPLAN_ECORRUPT,
+                        "%s looks like a partition of %s, but its row names none; the export needs a column "
+                        "\"partition\"",
+                        rows[i].location, name);
+    return ORCPLAN_OK;
+}
+
 /* The rows of one name: those of the table itself come first. */
 static orcplan_status add_rows(catalog *tables, const export_row *rows, size_t count, orcplan_error *error)
 {
@@ -146,6 +161,7 @@ static orcplan_status add_rows(catalog *tables, const export_row *rows, size_t c
     while (own < count && !*rows[own].partition)
         own++;
     if (own == count) {
+        TRY(check_no_partition_is_unnamed(name, rows, count, error));
         for (size_t i = 0; i < count; i++)
             TRY(add_alone(tables, name, &rows[i], error));
         return ORCPLAN_OK;

@@ -264,3 +264,9 @@ def test_a_listing_needs_the_format(orcplan, tmp_path):
     arguments = ["scan", "/w", "--listing", listing, "--output", tmp_path / "s.db"]
     assert "--stored-as" in orcplan(*arguments, status=2).stderr
     assert mappers(orcplan.json(*arguments, "--stored-as=text")) == {"default.t": 1}
+
+
+def test_a_snapshot_knows_a_table_by_its_relative_path(orcplan, scan, root):
+    scan("w", cwd=root.parent)
+    plan = orcplan.json("plan", "./w/sales.db/orders/dt=2", "--snapshot=s.db", cwd=root.parent)
+    assert plan["mappers"] == 5

@@ -181,3 +181,9 @@ def test_keys_in_a_location_are_neither_shown_nor_stored(scan, root, secret):
     assert [problem["path"] for problem in result["problems"]] == ["s3n://***@bucket/t", "viewfs://ns:1/a@b"]
     assert "hush" not in str(result)
     assert b"hush" not in (root / "s.db").read_bytes()
+
+
+def test_partitions_under_an_unknown_heading_are_not_taken_for_empty_tables(scan):
+    rows = "table,{},location,partition_keys\nt,,{{root}}/t,1\nt,d=2,{{root}}/t/d=2,1\n"
+    assert 'needs a column "partition"' in scan(rows.format("spec"), status=1)
+    assert mappers(scan(rows.format("partition"))) == {"default.t": 2}
