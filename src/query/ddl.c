@@ -13,6 +13,15 @@ static span without_border(span line)
     return (span){ inside.data + 1, inside.size - 2 };
 }
 
+/* Beeline's csv2 quotes each line that holds a comma. */
+static span without_quotes(span line)
+{
+    const span inside = span_trim(line);
+    const bool is_cell =
+        inside.size > 2 && inside.data[0] == '"' && inside.data[1] == ' ' && span_ends_with(inside, "\"");
+    return is_cell ? (span){ inside.data + 1, inside.size - 2 } : line;
+}
+
 /* Colour codes and no-break spaces come along when the output is copied from a terminal or a page. */
 static void blank_decorations(char *text, size_t size)
 {
@@ -32,7 +41,7 @@ static size_t unwrap(char *text, size_t size)
     size_t start = size;
     for (span rest = { text, size }, line; rest.size > 0;) {
         span_cut(rest, "\n", &line, &rest);
-        const span kept = without_border(line);
+        const span kept = without_quotes(without_border(line));
         const size_t from = (size_t)(line.data - text), kept_from = (size_t)(kept.data - text);
         memset(text + from, ' ', kept_from - from);
         memset(text + kept_from + kept.size, ' ', from + line.size - kept_from - kept.size);
@@ -56,15 +65,25 @@ static void skip_to_next_column(parser *sql)
     }
 }
 
-static void parse_column(parser *sql, name_set *seen, type_list *types)
+/* Spark lists partition columns among the others, so that list is read twice, to pick each kind. */
+typedef struct {
+    name_set seen, partitioning;
+    bool picks_partitioning;
+} column_picker;
+
+static void parse_column(parser *sql, column_picker *picker, type_list *types)
 {
     const char *place = sql->current.text.data;
+    name_set *seen = &picker->seen;
+    const size_t types_before = types->count;
     if (!parser_at(sql, "constraint") && !token_is_one_of(parser_peek(sql), "key (")) {
         const char *name = parser_name(sql, "a column");
         if (names_find(seen, span_of(name)) != NO_NAME)
             parser_fail(sql, place, "a second column named %s", name);
         parser_have_memory(sql, names_add(seen, span_of(name)) != NO_NAME);
         parse_type(sql, name, types);
+        if ((names_find(&picker->partitioning, span_of(name)) != NO_NAME) != picker->picks_partitioning)
+            types->count = types_before;
         if (!token_is_one_of(sql->current,
                              ", ) comment not primary unique default check constraint references"))
             parser_fail_expected(sql, "a comma or a closing bracket");
@@ -72,7 +91,7 @@ static void parse_column(parser *sql, name_set *seen, type_list *types)
     skip_to_next_column(sql);
 }
 
-static const schema *parse_columns(parser *sql, name_set *seen)
+static const schema *parse_columns(parser *sql, column_picker *picker)
 {
     type_list types = { 0 };
     schema *tree = parser_alloc(sql, 1, sizeof *tree);
@@ -80,7 +99,7 @@ static const schema *parse_columns(parser *sql, name_set *seen)
         return NULL;
     parser_expect(sql, "(");
     do
-        parse_column(sql, seen, &types);
+        parse_column(sql, picker, &types);
     while (parser_accept(sql, ","));
     parser_expect(sql, ")");
     if (sql->status == ORCPLAN_OK) {
@@ -140,13 +159,52 @@ static void parse_properties(parser *sql, table_definition *table)
     table->transactions = is_transactional ? kind : TRANSACTIONS_NONE;
 }
 
-static void parse_clauses(parser *sql, name_set *seen, table_definition *table)
+/* After Spark's USING. */
+static void parse_provider(parser *sql, table_definition *table)
 {
+    const char *place = sql->current.text.data, *name = parser_name(sql, "a format");
+    table->format = format_from_name(span_of(name));
+    if (table->format == FORMAT_UNKNOWN && strcmp(name, "hive") != 0)
+        parser_fail(sql, place, "orcplan does not know how Hive splits a Spark table of this kind");
+}
+
+/* After PARTITIONED BY. `columns` stands at the table's own list. */
+static void parse_partitioning(parser *sql, parser columns, column_picker *picker, table_definition *table)
+{
+    parser ahead = *sql;
+    parser_advance(&ahead);
+    if (!token_is_one_of(parser_peek(&ahead), ", )")) {
+        table->partition_columns = parse_columns(sql, picker);
+        return;
+    }
+    parser_expect(sql, "(");
+    do {
+        const char *place = sql->current.text.data, *name = parser_name(sql, "a column");
+        if (names_find(&picker->seen, span_of(name)) == NO_NAME)
+            parser_fail(sql, place, "%s needs a type, as it is not among the table's columns", name);
+        parser_have_memory(sql, names_add(&picker->partitioning, span_of(name)) != NO_NAME);
+    } while (parser_accept(sql, ","));
+    parser_expect(sql, ")");
+    for (int pass = 0; pass < 2 && sql->status == ORCPLAN_OK; pass++) {
+        parser again = columns;
+        column_picker one_kind = { .partitioning = picker->partitioning, .picks_partitioning = pass };
+        *(pass ? &table->partition_columns : &table->columns) = parse_columns(&again, &one_kind);
+        names_free(&one_kind.seen);
+        parser_have_memory(sql, again.status == ORCPLAN_OK);
+    }
+}
+
+static void parse_clauses(parser *sql, column_picker *picker, table_definition *table)
+{
+    const parser columns = *sql;
+    table->columns = parse_columns(sql, picker);
+    if (parser_accept(sql, "using"))
+        parse_provider(sql, table);
     /* SHOW CREATE TABLE ends with the properties; what follows is the client's or another statement. */
     while (sql->current.kind != TOKEN_END && !token_is_one_of(sql->current, "; tblproperties")) {
         if (parser_accept(sql, "partitioned")) {
             parser_expect(sql, "BY");
-            table->partition_columns = parse_columns(sql, seen);
+            parse_partitioning(sql, columns, picker, table);
         } else if (parser_accept(sql, "into")) {
             table->bucket_count = (int32_t)parser_whole_number(sql, 1, INT32_MAX);
         } else if (parser_accept(sql, "stored")) {
@@ -163,20 +221,23 @@ static void parse_clauses(parser *sql, name_set *seen, table_definition *table)
 
 static void parse_create_table(parser *sql, table_definition *table)
 {
-    name_set seen = { 0 };
+    column_picker picker = { 0 };
     parser_expect(sql, "CREATE");
     for (; token_is_one_of(sql->current, "external temporary transactional managed"); parser_advance(sql))
         if (parser_at(sql, "transactional"))
             table->transactions = TRANSACTIONS_FULL;
+    if (token_is_one_of(sql->current, "view materialized"))
+        parser_fail(sql, sql->current.text.data,
+                    "this is a view; give the definition of the table that it reads");
     parser_expect(sql, "TABLE");
     while (token_is_one_of(sql->current, "if not exists"))
         parser_advance(sql);
     do
         parser_name(sql, "the table's name");
     while (parser_accept(sql, "."));
-    table->columns = parse_columns(sql, &seen);
-    parse_clauses(sql, &seen, table);
-    names_free(&seen);
+    parse_clauses(sql, &picker, table);
+    names_free(&picker.seen);
+    names_free(&picker.partitioning);
 }
 
 orcplan_status query_define_table(query *scan, span ddl, const char *origin, orcplan_error *error)

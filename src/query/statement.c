@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "query/relation.h"
+#include "query/types.h"
 
 typedef struct named_query {
     const char *name;
@@ -17,6 +18,8 @@ typedef struct {
 typedef struct {
     ARRAY(select_item) items;
     bool is_distinct;
+    bool has_script; /* TRANSFORM: the items go to a script, which makes these columns */
+    relation script;
 } select_list;
 
 static relation parse_query(parser *sql, const named_query *known, bool is_outermost);
@@ -102,11 +105,59 @@ static bool accept_star(parser *sql)
     return true;
 }
 
+static void skip_until(parser *sql, const char *tokens)
+{
+    while (sql->current.kind != TOKEN_END && !token_is_one_of(sql->current, tokens)) {
+        if (parser_at(sql, "("))
+            parser_skip_brackets(sql);
+        else
+            parser_advance(sql);
+    }
+}
+
+/* From the end of TRANSFORM's arguments to the next clause. Only the names after AS matter. */
+static void parse_script(parser *sql, select_list *list)
+{
+    static const char *const next_clauses = "from where group having order sort cluster distribute limit )";
+    const expression *generated =
+        expression_build(sql, (expression){ .kind = EXPRESSION_CALL,
+                                            .name = "generated",
+                                            .source = sql->current.text,
+                                            .traits = USES_GENERATED | USES_COLUMN });
+    skip_until(sql, "using from");
+    parser_expect(sql, "USING");
+    parser_string(sql);
+    if (parser_accept(sql, "as")) {
+        const bool is_bracketed = parser_accept(sql, "(");
+        do {
+            relation_add_output(sql, &list->script, parser_name(sql, "a column"), generated);
+            if (sql->current.kind == TOKEN_WORD && !token_is_one_of(sql->current, next_clauses) &&
+                !token_is_one_of(sql->current, "row recordreader")) {
+                type_list types = { 0 };
+                parse_type(sql, NULL, &types);
+                ARRAY_FREE(&types);
+            }
+        } while (parser_accept(sql, ","));
+        if (is_bracketed)
+            parser_expect(sql, ")");
+    } else {
+        relation_add_output(sql, &list->script, "key", generated);
+        relation_add_output(sql, &list->script, "value", generated);
+    }
+    if (token_is_one_of(sql->current, "row recordreader"))
+        skip_until(sql, next_clauses);
+}
+
 static void parse_select_list(parser *sql, select_list *list)
 {
     parser_expect(sql, "SELECT");
     list->is_distinct = parser_accept(sql, "distinct");
     parser_accept(sql, "all");
+    list->has_script = parser_at(sql, "transform") && token_is(parser_peek(sql), "(");
+    if (list->has_script) {
+        parser_advance(sql);
+        parser_advance(sql);
+    }
     do {
         select_item item = { 0 };
         if (!accept_star(sql)) {
@@ -120,6 +171,10 @@ static void parse_select_list(parser *sql, select_list *list)
             parser_fail(sql, sql->consumed, "a list of more than %d items", SQL_MAX_LIST);
         parser_have_memory(sql, ARRAY_PUSH(&list->items, item));
     } while (parser_accept(sql, ","));
+    if (list->has_script) {
+        parser_expect(sql, ")");
+        parse_script(sql, list);
+    }
 }
 
 /* Gives `rows` the list's outputs in place of its source's, and returns their traits. */
@@ -138,8 +193,13 @@ static unsigned project(parser *sql, const select_list *list, const relation *fr
             traits |= item->value->traits;
         }
     }
-    if (list->is_distinct)
+    if (list->is_distinct || list->has_script)
         relation_demand_outputs(sql, rows);
+    if (list->has_script) {
+        rows->outputs = list->script.outputs;
+        rows->has_table_columns = false;
+        rows->is_barrier = rows->shuffles = rows->groups = true; /* no fetch task can run it */
+    }
     return traits;
 }
 
