@@ -38,8 +38,10 @@ static orcplan_status print_vertex(void *context, const log_vertex *vertex, orcp
     } else if (state->format == OUTPUT_CSV) {
         fputs(is_first ? LOG_CSV_HEADER : "", stdout);
         print_vertex_csv(&(csv_writer){ .out = stdout }, vertex, &findings);
+    } else if (state->compares) {
+        print_compared_run_text(stdout, vertex, &findings, state->printed % 2 == 0);
     } else {
-        fputs(is_first && !state->compares ? "" : "\n\n", stdout);
+        fputs(is_first ? "" : "\n\n", stdout);
         print_vertex_text(stdout, vertex, &findings);
     }
     log_findings_free(&findings);

@@ -34,12 +34,28 @@ static int64_t generation_ms(const log_vertex *vertex)
     return vertex->cutting_ms == NOT_LOGGED ? NOT_LOGGED : vertex->cutting_ms + vertex->grouping_ms;
 }
 
-void print_vertex_text(FILE *out, const log_vertex *vertex, const log_findings *findings)
+static void print_figures(FILE *out, const char *title, const log_vertex *vertex)
 {
-    text_heading(out, "%s: %s", log_vertex_label(vertex).text, mappers_text(vertex->mappers).text);
+    text_heading(out, "%s: %s", title, mappers_text(vertex->mappers).text);
     print_chain(out, vertex);
     text_line(out, "  %s:%zu%s%s", vertex->file, vertex->line, vertex->started[0] ? ", at " : "",
               vertex->started);
+}
+
+void print_compared_run_text(FILE *out, const log_vertex *vertex, const log_findings *findings, bool is_later)
+{
+    fputc('\n', out);
+    print_figures(out, is_later ? "Second run" : "First run", vertex);
+    if (findings->reasons.list.count)
+        text_paragraph(out, "  ", findings->reasons.list.items[0].message);
+    text_notes(out, "Warnings", &findings->warnings);
+    if (is_later)
+        text_notes(out, "What to set", &findings->advice);
+}
+
+void print_vertex_text(FILE *out, const log_vertex *vertex, const log_findings *findings)
+{
+    print_figures(out, log_vertex_label(vertex).text, vertex);
     if (vertex->cutting_ms != NOT_LOGGED)
         fprintf(out, "  Split generation took %s: %s to list and cut, %s to group\n",
                 human_duration((double)generation_ms(vertex)).text,
