@@ -17,14 +17,26 @@ static int64_t partitions_left_out(const plan *built)
     return built->inputs.filter->partitions_pruned + unlisted;
 }
 
+/* A filter that keeps nothing often spells its value otherwise than the directories do, so one is shown. */
+static void explain_partitions(const plan *built, notes *reasons)
+{
+    const table_facts *table = built->request.table;
+    const char *example = table->partitions.count
+                              ? table->partitions.items[built->request.first_partition].name
+                              : table->first_pruned;
+    const human_text pruned = human_plural(partitions_left_out(built), "directory");
+    if (built->inputs.partitions == 0 && example)
+        notes_add(reasons, "partitions_pruned", "The filter prunes %s, such as %s.", pruned.text, example);
+    else
+        notes_add(reasons, "partitions_pruned", "The filter keeps %s, and prunes %s.",
+                  PLURAL_TEXT(built->inputs.partitions, "partition"), pruned.text);
+}
+
 void explain_filter(const plan *built, notes *reasons)
 {
     const pruning_tally *tally = &built->cut.outcome.pruning;
     if (partitions_left_out(built) && !built->inputs.filter->is_false)
-        notes_add(reasons, "partitions_pruned", "The filter keeps %s, and prunes %s%s.",
-                  PLURAL_TEXT(built->inputs.partitions, "partition"),
-                  PLURAL_TEXT(partitions_left_out(built), "directory"),
-                  built->inputs.filter->partitions_pruned ? "" : " unlisted");
+        explain_partitions(built, reasons);
     if (tally->stripes_pruned)
         notes_add(reasons, "stripes_pruned",
                   "Stripe statistics rule out %s of %s (%s), and a split ends at each gap.",

@@ -94,9 +94,10 @@ orcplan_status explain_plan(plan *built, orcplan_error *error)
     if (built->cut.splits.count == 0) {
         const char *cause = explain_empty_scan(built);
         notes_add(reasons, "no_splits", "There are no splits: %s.",
-                  cause                ? cause
-                  : built->count.files ? "no file holds anything to read"
-                                       : "there are no files");
+                  cause                          ? cause
+                  : built->count.files           ? "no file holds anything to read"
+                  : built->inputs.files_left_out ? "all the files are in sub-directories"
+                                                 : "there are no files");
         explain_filter(built, reasons);
         explain_transactions(built, reasons);
         return notes_status(reasons, error);
@@ -120,10 +121,15 @@ orcplan_status explain_assumed_slots(plan *built, orcplan_error *error)
     bool few_is_rough, many_is_rough;
     TRY(plan_with_slots(built, FEW_SLOTS, &with_few, &few_is_rough, error));
     TRY(plan_with_slots(built, MANY_SLOTS, &with_many, &many_is_rough, error));
-    notes_add(&built->count.assumptions, "slots_assumed",
-              "%s free slots, as --slots was not given. With %s there would be %s%s, and with %s, %s%s.",
-              COUNT_TEXT(built->config.slots), COUNT_TEXT(FEW_SLOTS), few_is_rough ? "about " : "",
-              PLURAL_TEXT(with_few, "mapper"), COUNT_TEXT(MANY_SLOTS), many_is_rough ? "about " : "",
-              COUNT_TEXT(with_many));
+    if (with_few == built->count.mappers && with_many == with_few && !few_is_rough && !many_is_rough)
+        notes_add(&built->count.assumptions, "slots_assumed",
+                  "%s free slots, as --slots was not given. The count is the same with %s and with %s.",
+                  COUNT_TEXT(built->config.slots), COUNT_TEXT(FEW_SLOTS), COUNT_TEXT(MANY_SLOTS));
+    else
+        notes_add(&built->count.assumptions, "slots_assumed",
+                  "%s free slots, as --slots was not given. With %s there would be %s%s, and with %s, %s%s.",
+                  COUNT_TEXT(built->config.slots), COUNT_TEXT(FEW_SLOTS), few_is_rough ? "about " : "",
+                  PLURAL_TEXT(with_few, "mapper"), COUNT_TEXT(MANY_SLOTS), many_is_rough ? "about " : "",
+                  COUNT_TEXT(with_many));
     return count_status(&built->count, error);
 }

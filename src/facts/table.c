@@ -87,3 +87,14 @@ const char *file_relative_path(const partition_facts *partition, const file_fact
 {
     return path_under(file->path, partition->path);
 }
+
+bool table_is_iceberg(const table_facts *table)
+{
+    const partition_facts *only = table->partitions.count == 1 ? table->partitions.items : NULL;
+    for (size_t i = 0; only && only->subdirectory_count && i < only->file_count; i++) {
+        const span name = span_of(file_relative_path(only, &table->files.items[i]));
+        if (span_starts_with(name, "metadata/") && span_ends_with(name, ".metadata.json"))
+            return true;
+    }
+    return false;
+}

@@ -103,5 +103,8 @@ orcplan_status table_notes_status(const table_facts *table, orcplan_error *error
  */
 const schema *table_first_schema(const table_facts *table);
 
+/* The directories of such a table hold all its versions, and only its manifests say which files count. */
+bool table_is_iceberg(const table_facts *table);
+
 /* A file's path below its partition's directory, such as "delta_0000001_0000001_0000/bucket_00000". */
 const char *file_relative_path(const partition_facts *partition, const file_facts *file);

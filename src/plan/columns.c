@@ -111,12 +111,27 @@ static void offer(nearest_names *nearest, span name)
     nearest->count = MIN(nearest->count + 1, SUGGESTIONS);
 }
 
+static bool is_qualifier(const expression *tree, const char *name)
+{
+    if (tree->kind == EXPRESSION_FIELD && tree->operands[0]->kind == EXPRESSION_COLUMN)
+        return strcmp(tree->operands[0]->name, name) == 0;
+    for (size_t i = 0; i < tree->operand_count; i++)
+        if (is_qualifier(tree->operands[i], name))
+            return true;
+    return false;
+}
+
 orcplan_status table_columns_check(const plan_request *request, const scan_reading *reading,
                                    orcplan_error *error)
 {
     const char *name = reading->columns.count ? table_columns_find_unknown(request, reading) : NULL;
     if (!name)
         return ORCPLAN_OK;
+    if (request->query->filter && is_qualifier(request->query->filter, name))
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "\"%s\" is not a column; if it is the table's name or alias, leave out \"%s.\", or give "
+                    "the whole statement with --sql",
+                    name, name);
     const bool is_declared = request->query->table.columns;
     if (!is_declared && reading->columns.items[0].tree->is_positional)
         return FAIL(error, ORCPLAN_EINVAL,

@@ -11,6 +11,31 @@ static void doubt(plan *built, const char *code, const expression *source, const
     count_doubt(&built->count, ACCURACY_ESTIMATE);
 }
 
+/* The usual cause is a shell that ate the quotes around a date. */
+static const term *find_unconverted(const compiled_filter *filter, const term *tree)
+{
+    if (term_is_leaf(tree)) {
+        const filter_column *column = &filter->columns[tree->column];
+        return column->is_partition && tree->type != column->type.kind && tree->outcomes & TRUTH_NULL ? tree
+                                                                                                      : NULL;
+    }
+    const term *found = NULL;
+    for (size_t i = 0; !found && term_is_junction(tree) && i < tree->count; i++)
+        found = find_unconverted(filter, tree->operands[i]);
+    return found;
+}
+
+static void note_unconverted(plan *built)
+{
+    const compiled_filter *filter = &built->inputs.filter->compiled;
+    const term *test = filter->root ? find_unconverted(filter, filter->root) : NULL;
+    if (test)
+        notes_add(&built->count.warnings, "partition_not_converted",
+                  "%s: some values of %s do not convert to the constant's type. Hive scans those partitions, "
+                  "though none of their rows can match. If a string was meant, quote it.",
+                  expression_excerpt(test->source).text, filter->columns[test->column].name);
+}
+
 static void note_compiler(plan *built)
 {
     const scan_filter *filter = built->inputs.filter;
@@ -133,6 +158,7 @@ static key_set keys_of_query(const plan *built)
 void add_filter_caveats(plan *built)
 {
     note_compiler(built);
+    note_unconverted(built);
     note_columns(built);
     note_stripes(built);
     built->keys_used |= keys_of_query(built);

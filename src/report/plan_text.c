@@ -52,7 +52,7 @@ static void print_context(FILE *out, const plan_view *view)
                 input_format_name(config_input_format(config)));
     size_t changed = 0;
     for (setting_key key = 0; key < KEY_COUNT; key++)
-        changed += given->values[key].text != NULL;
+        changed += key != KEY_ENGINE && given->values[key].text != NULL;
     for (size_t i = 0; i < given->files.count; i++) {
         fputs(i ? ", " : "settings from ", out);
         text_safe(out, span_of(given->files.items[i]));
@@ -62,6 +62,9 @@ static void print_context(FILE *out, const plan_view *view)
     if (given->files.count == 0 && changed)
         fprintf(out, " but for %s", PLURAL_TEXT(changed, "setting"));
     fputc('\n', out);
+    const table_facts *table = view->plan->request.table;
+    if (table->files.count && table->files.items[0].placement == PLACED_LOCAL)
+        fputs("  Planned as file://, on one host; for a cluster's count give --blocks or --cluster\n", out);
 }
 
 /* Equal steps if the mappers are alike, and equal ratios if they differ widely. */

@@ -269,6 +269,26 @@ static bool add_partitions(table_lister *lister)
     return true;
 }
 
+/* Transactions and unions leave a table with nothing but sub-directories. Otherwise that suggests a database.
+ */
+static void doubt_table(table_facts *table)
+{
+    const partition_facts *only = table->partitions.count == 1 ? table->partitions.items : NULL;
+    if (!only || *only->name || only->file_count == 0)
+        return;
+    for (size_t i = 0; i < only->file_count; i++) {
+        const span name = span_of(file_relative_path(only, &table->files.items[only->first_file + i]));
+        if (!memchr(name.data, '/', name.size) || ascii_is_digit(name.data[0]) ||
+            span_starts_with(name, "base_") || span_starts_with(name, "delta_") ||
+            span_starts_with(name, "delete_delta_") || span_starts_with(name, "HIVE_UNION_SUBDIR_"))
+            return;
+    }
+    notes_add(&table->warnings, "not_a_table",
+              "%s%s holds only directories that are not named KEY=VALUE, such as %s, and is planned as one "
+              "table without partitions. For a database or a warehouse, use scan.",
+              table->origin, only->path, path_name(only->subdirectories[0]));
+}
+
 static orcplan_status list_table(table_lister *lister, const char *const *paths, size_t count,
                                  orcplan_error *error)
 {
@@ -284,6 +304,8 @@ static orcplan_status list_table(table_lister *lister, const char *const *paths,
     }
     if (!add_partitions(lister))
         return FAIL_NO_MEMORY(error);
+    if (!lister->table_path)
+        doubt_table(table);
     if (lister->strays)
         notes_add(&table->warnings, "outside_partitions",
                   "Hive does not read what lies beside the partition directories: %s, such as %s%s.",

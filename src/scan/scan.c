@@ -47,6 +47,9 @@ orcplan_status scan_table(scan *job, const char *const *paths, size_t count, con
                           tail_policy tails, orcplan_error *error)
 {
     TRY(list_wanted(job, paths, count, config, error));
+    if (table_is_iceberg(job->table))
+        return FAIL(error, ORCPLAN_EIO, "%s%s is an Iceberg table, which orcplan does not model",
+                    job->table->origin, job->table->partitions.items[0].path);
     TRY(scan_describe_files(job, config, error));
     plan_config reading = *config;
     const plan_request request = { .table = job->table, .config = &reading, .query = job->query };

@@ -35,18 +35,6 @@ static void watch_listing(void *context, const char *stage, size_t done, size_t 
     visit->job.threads = shift_while_listing(&visit->shift, done);
 }
 
-/* Its directories hold every version of the table, and only its manifests say which files count. */
-static bool is_iceberg(const table_facts *facts)
-{
-    const partition_facts *only = facts->partitions.count == 1 ? facts->partitions.items : NULL;
-    for (size_t i = 0; only && only->subdirectory_count && i < only->file_count; i++) {
-        const span name = span_of(file_relative_path(only, &facts->files.items[i]));
-        if (span_starts_with(name, "metadata/") && span_ends_with(name, ".metadata.json"))
-            return true;
-    }
-    return false;
-}
-
 /* A sign that the root lies above the warehouse, whose tables must not be counted as one. */
 static const char *database_inside(const table_facts *facts)
 {
@@ -75,7 +63,7 @@ static orcplan_status list(table_visit *visit, const char **problem, orcplan_err
     TRY(entry->is_registered ? scan_list_registered(job, entry->partitions, entry->partition_count, error)
                              : scan_list_table(job, entry->path, error));
     job->progress = (scan_progress){ 0 };
-    if (is_iceberg(&visit->facts)) {
+    if (table_is_iceberg(&visit->facts)) {
         *problem = "unsupported";
         return FAIL(error, ORCPLAN_EIO, "it is an Iceberg table, which orcplan does not model");
     }
