@@ -20,6 +20,17 @@ static human_text label_of(const sweep *curve, size_t index)
                                                                            : human_count(value);
 }
 
+static bool is_flat(const sweep *curve, const mapper_count *given)
+{
+    for (size_t i = 0; i < curve->points.count; i++) {
+        const sweep_point *point = &curve->points.items[i];
+        if (point->cliff_code || point->outcome.is_rejected || point->outcome.accuracy != ACCURACY_EXACT ||
+            point->outcome.mappers != given->mappers)
+            return false;
+    }
+    return true;
+}
+
 static void print_curve(FILE *out, const sweep *curve, const plan_view *view)
 {
     enum { BAR_WIDTH = 40 };
@@ -37,8 +48,13 @@ static void print_curve(FILE *out, const sweep *curve, const plan_view *view)
     else
         text_heading(out, "%s to %s mappers, against %s", COUNT_TEXT(least), COUNT_TEXT(most),
                      sweep_name(curve->range));
-    fputc('\n', out);
-    for (size_t i = 0; i < curve->points.count; i++) {
+    /* Equal bars say nothing, where the reasons say what decides instead. */
+    const bool has_bars = !is_flat(curve, &view->plan->count);
+    if (has_bars)
+        fputc('\n', out);
+    else
+        text_notes(out, "Why, with the settings as given", &view->plan->count.reasons);
+    for (size_t i = 0; has_bars && i < curve->points.count; i++) {
         const sweep_point *point = &curve->points.items[i];
         const plan_outcome *outcome = &point->outcome;
         if (point->cliff_code)
