@@ -102,10 +102,28 @@ static orcplan_status read_assignment(query *scan, sql_source source, orcplan_er
     return query_assign(scan, span_trim(key), span_trim(value), origin, error);
 }
 
+/* RESET takes back the script's own `set` lines from `first` on: all, or those of the keys that it names. */
+static void read_reset(query *scan, span keys, size_t first)
+{
+    size_t kept = first;
+    for (size_t i = first; i < scan->settings.count; i++) {
+        bool is_named = false, names_any = false;
+        for (span rest = keys, word; (word = span_next_word(&rest)).size && !span_starts_with(word, "--");) {
+            names_any |= !span_is(word, "-d");
+            is_named |= span_is(word, scan->settings.items[i].key);
+        }
+        if (names_any && !is_named)
+            scan->settings.items[kept++] = scan->settings.items[i];
+    }
+    scan->settings.count = kept;
+}
+
 /* Whether a statement such as USE, DROP or a plain CREATE TABLE reads no table. */
 static bool is_housekeeping(parser sql)
 {
-    if (token_is_one_of(sql.current, "use add drop alter truncate msck show describe desc reload load dfs"))
+    if (token_is_one_of(
+            sql.current,
+            "use add drop alter truncate msck show describe desc reload load dfs analyze grant revoke"))
         return true;
     if (!parser_at(&sql, "create"))
         return false;
@@ -126,15 +144,36 @@ static orcplan_status read_statement(query *scan, sql_source source, orcplan_err
     return sql.status;
 }
 
-/* Up to a semicolon. `set` ends with its line too, and its value may hold a lone quote. */
-static size_t statement_size(span text, bool is_assignment)
+/* Up to a semicolon. */
+static size_t statement_size(span text)
 {
     size_t size = 0;
-    while (size < text.size && text.data[size] != ';' && !(is_assignment && text.data[size] == '\n')) {
+    while (size < text.size && text.data[size] != ';') {
         bool closed;
         const span rest = span_skip(text, size);
-        const size_t whole = is_assignment ? 0 : sql_comment_size(rest) + sql_quoted_size(rest, &closed);
+        const size_t whole = sql_comment_size(rest) + sql_quoted_size(rest, &closed);
         size += whole > 0 ? whole : 1;
+    }
+    return size;
+}
+
+/* `set`, `reset` and `!` may hold a lone quote, and end with their line too, unless it breaks after SET or
+ * beside the equals sign. */
+static size_t command_size(span text)
+{
+    size_t size = 0;
+    for (size_t line_start = 0; size < text.size && text.data[size] != ';'; size++) {
+        if (text.data[size] != '\n')
+            continue;
+        size_t next = size;
+        while (next < text.size && ascii_is_space(text.data[next]))
+            next++;
+        const span line = span_trim((span){ text.data + line_start, size - line_start });
+        if (!span_ends_with(line, "=") && !span_is_nocase(line, "set") &&
+            !span_starts_with(span_skip(text, next), "="))
+            break;
+        line_start = next;
+        size = next - 1;
     }
     return size;
 }
@@ -143,6 +182,7 @@ orcplan_status query_read_script(query *scan, span script, const char *origin, o
 {
     if (script.size > SQL_MAX_BYTES)
         return FAIL(error, ORCPLAN_EINVAL, "%s: more than %d MiB of SQL", origin, SQL_MAX_BYTES >> 20);
+    const size_t first_setting = scan->settings.count;
     size_t line = 1, line_start = 0, counted = 0;
     for (size_t next = 0; next < script.size;) {
         const parser ahead = parser_open((sql_source){ origin, script, 1, next }, &scan->memory, error);
@@ -154,11 +194,15 @@ orcplan_status query_read_script(query *scan, span script, const char *origin, o
                 line_start = counted + 1;
             }
         const bool is_assignment = parser_at(&ahead, "set");
-        const size_t end = start + statement_size(span_skip(script, start), is_assignment);
+        const bool is_reset = parser_at(&ahead, "reset");
+        const bool is_command = is_assignment || is_reset || parser_at(&ahead, "!");
+        const size_t end = start + (is_command ? command_size : statement_size)(span_skip(script, start));
         /* An assignment needs no columns for its messages, and one line may hold any number of them. */
         const size_t from = is_assignment ? start : line_start;
         const sql_source source = { origin, { script.data + from, end - from }, line, start - from };
-        if (end > start)
+        if (is_reset && !scan->has_statement)
+            read_reset(scan, span_skip(source.text, source.start + strlen("reset")), first_setting);
+        else if (end > start && (is_assignment || !is_command))
             TRY((is_assignment ? read_assignment : read_statement)(scan, source, error));
         next = end + 1;
     }

@@ -130,3 +130,29 @@ def test_two_logs_are_compared_on_one_screen(orcplan, shared):
     text = orcplan("log", "--compare", *sorted((shared / "logs").glob("*.log"))).stdout
     assert text.index("First run: 1,885 mappers") < text.index("Second run: 25,597 mappers")
     assert text.count("What to set") == 1 and len(text.splitlines()) <= 40
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "groups"),
+    [
+        ("set tez.grouping.split-count=\n  3;", "", "3"),
+        ("SET\r\n\r\n  tez.grouping.split-count\r\n  = 3;", "", "3"),
+        ("set tez.grouping.split-count\nset tez.grouping.split-count=3", "", "3"),
+        ("set tez.grouping.split-count=3; reset;", "", "0"),
+        ("set tez.grouping.split-count=3; reset a.b tez.grouping.split-count;", "", "0"),
+        ("set tez.grouping.split-count=3; reset a.b;", "", "3"),
+        ("!echo it's on\nset tez.grouping.split-count=3;", "reset;\n!quit", "3"),
+        ("", "analyze table x compute statistics for columns;", "0"),
+    ],
+)
+def test_what_scripts_hold_around_their_query(orcplan, daily, before, after, groups):
+    script = f"{before}\ninsert overwrite table x select id from t;\n{after}"
+    settings = orcplan.json("plan", daily, "--sql", script, "--show-settings")["settings"]
+    assert {each["key"]: each["value"] for each in settings}["tez.grouping.split-count"] == groups
+
+
+def test_a_flat_sweep_says_what_decides_instead(orcplan, daily):
+    text = orcplan("plan", daily, "--engine", "mr", "--sweep", "slots=1..100").stdout
+    assert (
+        text.startswith("1 mapper for every value") and "CombineHiveInputFormat" in text and "#" not in text
+    )
