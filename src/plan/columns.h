@@ -11,6 +11,7 @@ bool table_has_partition_column(const plan_request *request, const char *name);
 /* The first column that the query names and that is neither the table's nor a partition's, or NULL. */
 const char *table_columns_find_unknown(const plan_request *request, const scan_reading *reading);
 /* Fails with ORCPLAN_EINVAL, naming the nearest, if there is such a column and the table's are known. */
-orcplan_status table_columns_check(const plan_request *request, const scan_reading *reading, orcplan_error *error);
+orcplan_status table_columns_check(const plan_request *request, const scan_reading *reading,
+                                   orcplan_error *error);
 /* What the planners need from each tail. */
 tail_detail table_columns_detail(const plan_request *request);

@@ -38,8 +38,7 @@ static void combine(sql_value *so_far, sql_value operand, bool deciding)
 static type_kind membership_type(const evaluator *context, type_kind subject, type_kind item)
 {
     const bool has_text = class_of(subject) == CLASS_TEXT || class_of(item) == CLASS_TEXT;
-    return has_text && !context->rules->casts_lists ? TYPE_STRING
-                                                                       : comparison_type(subject, item);
+    return has_text && !context->rules->casts_lists ? TYPE_STRING : comparison_type(subject, item);
 }
 
 static computation evaluate_list(const evaluator *context, const expression *tree, const sql_value *operands,

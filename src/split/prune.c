@@ -130,7 +130,8 @@ static bool leaf_may_hold(stripe_tester *tester, const term *test)
     const uint32_t column = tester->tested[test->column];
     if (column == NO_COLUMN)
         return true;
-    const column_statistics *by_stripe = tester->tail->stripe_statistics[column];
+    const column_statistics *by_stripe =
+        tester->tail->stripe_statistics ? tester->tail->stripe_statistics[column] : NULL;
     if (!by_stripe) {
         tester->lacks_statistics = true;
         return true;

@@ -189,10 +189,10 @@ def statement_case(dice, workspace, columns, condition, *, partition_columns=Non
     }
     if workspace.profile in ("2.3", "3.1") and dice.chance(10):
         settings["hive.cbo.enable"] = False
-    if workspace.profile == "3.1" and "between" in condition.lower():
-        # Without the optimizer's casts, how far the vectorizer gets is not modelled.
-        if "hive.cbo.enable" in settings or "<=>" in condition or dice.chance(10):
-            settings["hive.vectorized.execution.enabled"] = False
+    # Without the optimizer's casts, how far the vectorizer gets is not modelled.
+    vectorizes_between = workspace.profile == "3.1" and "between" in condition.lower()
+    if vectorizes_between and ("hive.cbo.enable" in settings or "<=>" in condition or dice.chance(10)):
+        settings["hive.vectorized.execution.enabled"] = False
     extras = {"action": "PlanStatement", "sql": sql, "ddl": ddl}
     if partition_columns:
         extras["partition_schema"] = struct_of(partition_columns)

@@ -41,7 +41,7 @@ enum { SHORT_READ_BYTES = 7 };
         static __typeof__(name) *_Atomic next;                  \
         if (!next)                                              \
             next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name); \
-        next;                                                   \
+        (__typeof__(name) *)next;                               \
     })
 
 static const char *fault = "", *target = "", *log_path;
@@ -191,6 +191,8 @@ static int find_own_code(struct dl_phdr_info *object, size_t size, void *context
 
 typedef int main_function(int count, char **arguments, char **environment);
 static main_function *real_main;
+int __libc_start_main(main_function *program, int count, char **arguments, void *init, void *fini,
+                      void *loader_fini, void *stack_end);
 
 /* Faults last as long as main(): what libraries do as they load and unload is not orcplan's to check. */
 static int faulty_main(int count, char **arguments, char **environment)

@@ -223,7 +223,9 @@ def orc_tail(
         for section in (metadata, footer)
     )
     postscript = (
-        _unsigned(1, len(footer)) + _unsigned(2, CODECS.index(compression)) + _unsigned(3, compression_block_size)
+        _unsigned(1, len(footer))
+        + _unsigned(2, CODECS.index(compression))
+        + _unsigned(3, compression_block_size)
     )
     postscript += _packed(4, format_version) + _unsigned(5, len(metadata)) + _unsigned(6, writer_version)
     postscript += _bytes(8000, MAGIC)
