@@ -33,7 +33,8 @@ static bool read_column(void *context, const char *name)
 /* A term that the partitions settle, the same way for all of them, is dropped and reads nothing. */
 static void read_columns(scan_filter *filter, const term *tree)
 {
-    if (tree->outcomes == TRUTH_TRUE || tree->outcomes == TRUTH_FALSE)
+    const unsigned settled = partitions_settle(&filter->compiled, tree);
+    if (settled == TRUTH_TRUE || settled == TRUTH_FALSE)
         return;
     if (tree->kind == TERM_OTHER)
         expression_each_column(tree->source, read_column, &filter->reading);
@@ -107,7 +108,7 @@ orcplan_status scan_filter_apply(const plan_request *request, partition_list *pa
         (filter->partitions_pruned || request->table->directories_pruned ||
          (partitions->count && *partitions->items[0]->name)))
         compiled->invalid = compiled->invalid_if_partitioned;
-    filter->is_false |= root && root->outcomes == TRUTH_FALSE;
+    filter->is_false |= root && partitions_settle(compiled, root) == TRUTH_FALSE;
     if (filter->is_false)
         partitions->count = 0;
     if (!root)

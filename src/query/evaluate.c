@@ -52,6 +52,11 @@ static computation evaluate_list(const evaluator *context, const expression *tre
                                      : comparison_type(operands[0].type, operands[i].type);
         const unsigned holds_when = IS_EQUAL | (is_in ? 0 : i == 1 ? IS_GREATER : IS_LESS);
         TRY_COMPUTING(compare_as(context, type, operands[0], operands[i], holds_when, &holds));
+        /* The oldest release has partition values only as text, in which no integer equals 2.0. */
+        if (is_in && context->rules->narrowing == NARROWS_NUMBERS &&
+            class_of(operands[0].type) == CLASS_INTEGER && class_of(operands[i].type) != CLASS_INTEGER &&
+            type_is_number(operands[i].type))
+            holds.integer = false;
         combine(result, holds, is_in);
     }
     return COMPUTED;

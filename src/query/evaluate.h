@@ -7,6 +7,7 @@
 typedef struct {
     const char *name;
     sql_value value;
+    const char *written; /* in the partition's name */
 } column_value;
 
 typedef struct {

@@ -333,24 +333,12 @@ static term *compile_column_test(compiled_filter *filter, const expression *tree
     return term_leaf(filter, model, &truth, 1);
 }
 
-/* Beside other conditions, the newest optimizer turns "x BETWEEN 5 AND 5" on a decimal into "5 BETWEEN x AND
- * x". */
-static term *as_conjunct(compiled_filter *filter, term *test)
-{
-    const bool turns = rewrites_freely(filter) && test->kind == TERM_BETWEEN && !test->negated &&
-                       test->type == TYPE_DECIMAL && value_compare(&test->values[0], &test->values[1]) == 0;
-    return turns ? other(filter, test->source, false, OBSTACLE_FORM) : test;
-}
-
 static term *compile_junction(compiled_filter *filter, const expression *tree, bool negated)
 {
     term_list operands = { 0 };
-    const bool is_and = (tree->kind == EXPRESSION_AND) != negated;
-    for (size_t i = 0; i < tree->operand_count; i++) {
-        term *operand = compile(filter, tree->operands[i], negated);
-        term_list_add(filter, &operands, is_and ? as_conjunct(filter, operand) : operand);
-    }
-    return term_join(filter, is_and ? TERM_AND : TERM_OR, &operands, tree);
+    for (size_t i = 0; i < tree->operand_count; i++)
+        term_list_add(filter, &operands, compile(filter, tree->operands[i], negated));
+    return term_join(filter, (tree->kind == EXPRESSION_AND) != negated ? TERM_AND : TERM_OR, &operands, tree);
 }
 
 static term *compile_negation(compiled_filter *filter, const expression *tree, bool negated)

@@ -27,6 +27,7 @@ typedef enum {
     OBSTACLE_NULL,         /* a constant is NULL */
     OBSTACLE_TUPLES,       /* an OR that becomes (a, b) IN (...) */
     OBSTACLE_COMBINATIONS, /* an OR of too many ANDs */
+    OBSTACLE_TURNED,       /* x BETWEEN 5 AND 5, which becomes 5 BETWEEN x AND x */
     OBSTACLE_ALONE,        /* a boolean column that is the whole filter */
     OBSTACLE_RANDOM,       /* the filter is not deterministic */
 } obstacle_kind;
@@ -57,6 +58,8 @@ typedef struct {
     schema_type type;
     bool is_known; /* false if nothing tells its type */
     bool is_partition;
+    const char *first_value; /* a partition column's, among the partitions kept */
+    bool varies;             /* from that */
 } filter_column;
 
 /* Fills in all but the name. */
@@ -80,7 +83,7 @@ typedef struct {
     arena memory;
 } compiled_filter;
 
-/* `*out` must stay where it is until filter_free(), which is due after a failure too.  False when memory runs
+/* `*out` must stay where it is until filter_free(), which is due after a failure too. False when memory runs
  * out. */
 bool filter_compile(const expression *condition, const plan_config *config, column_describer describe,
                     const void *context, compiled_filter *out);

@@ -277,7 +277,7 @@ static uint64_t tuple_key(const term *tree)
     uint64_t key = 0;
     for (size_t i = 0; tree->kind == TERM_AND && i < tree->count; i++) {
         const term *test = tree->operands[i];
-        if (!is_equality(test) || test->is_bare)
+        if (!is_equality(test) || test->is_bare || test->obstacle)
             return 0;
         key += hash_bytes(&test->column, sizeof test->column, 0);
     }
@@ -298,13 +298,28 @@ static bool becomes_tuples(compiled_filter *filter, const term *tree)
     return repeats;
 }
 
+/* In an AND, Hive sees that a BETWEEN is an equality only if some other column's set of ranges is more than
+ * one comparison. */
+static void mark_turned(term *tree)
+{
+    for (size_t i = 0; i < tree->count; i++) {
+        const term *test = tree->operands[i], *subject = ranges_subject(test);
+        if (subject && ((test->kind != TERM_COMPARE && test->kind != TERM_IS_NULL) ||
+                        (i > 0 && same_subject(subject, ranges_subject(tree->operands[i - 1])))))
+            return;
+    }
+    for (size_t i = 0; i < tree->count; i++)
+        if (is_equality(tree->operands[i]) && tree->operands[i]->source->kind == EXPRESSION_BETWEEN)
+            tree->operands[i]->obstacle = OBSTACLE_TURNED;
+}
+
 /* Marks the ORs that Hive gives up on. Returns how many terms it sees in `tree` as the operands of an AND: 0
  * if it can test none. */
 static size_t mark_obstacles(compiled_filter *filter, term *tree)
 {
-    if (tree->kind == TERM_OR && !tree->obstacle && filter->rules->merging == MERGES_RANGES &&
-        becomes_tuples(filter, tree))
-        tree->obstacle = OBSTACLE_TUPLES;
+    const bool merges_ranges = filter->rules->merging == MERGES_RANGES;
+    if (tree->kind == TERM_AND && merges_ranges)
+        mark_turned(tree);
     const filter_column *column = term_is_leaf(tree) ? &filter->columns[tree->column] : NULL;
     if (column && column->is_known && tree->type != column->type.kind)
         tree->obstacle = OBSTACLE_CAST;
@@ -320,10 +335,12 @@ static size_t mark_obstacles(compiled_filter *filter, term *tree)
     }
     if (tree->kind == TERM_AND)
         return sum;
-    if (product > MOST_COMBINATIONS && filter->rules->limits_combinations)
+    if (merges_ranges && becomes_tuples(filter, tree))
+        tree->obstacle = OBSTACLE_TUPLES;
+    else if (product > MOST_COMBINATIONS && filter->rules->limits_combinations)
         tree->obstacle = OBSTACLE_COMBINATIONS;
     tree->is_dropped = product == 0;
-    return product > 0;
+    return product > 0 && tree->obstacle != OBSTACLE_TUPLES;
 }
 
 static void round_required_timestamps(compiled_filter *filter, term *tree)

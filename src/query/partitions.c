@@ -40,8 +40,10 @@ static bool load_value(partition_reader *reader, span part, default_reading defa
     const type_kind type = declared ? declared->kind : TYPE_STRING;
     const bool is_default = strcmp(text, DEFAULT_PARTITION) == 0;
     reader->has_default |= is_default;
-    *column = (column_value){ key, type == TYPE_BOOLEAN ? sql_boolean(span_is_nocase(after, "true"))
-                                                        : sql_string(span_of(text)) };
+    *column = (column_value){ key,
+                              type == TYPE_BOOLEAN ? sql_boolean(span_is_nocase(after, "true"))
+                                                   : sql_string(span_of(text)),
+                              text };
     column->value.is_null = is_default && (defaults == DEFAULT_IS_NULL || class_of(type) != CLASS_TEXT);
     if (type == TYPE_CHAR)
         column->value.text = text_without_padding(column->value.text);
@@ -176,6 +178,21 @@ static partition_reader open_reader(partition_judge *judge)
                                .values = { .rules = judge->filter->rules, .memory = &judge->scratch } };
 }
 
+static bool note_values(const partition_reader *reader)
+{
+    compiled_filter *filter = reader->judge->filter;
+    for (size_t i = 0; i < reader->values.column_count; i++) {
+        const column_value *given = &reader->values.columns[i];
+        const uint32_t id = names_find(&filter->names, span_of(given->name));
+        filter_column *column = id == NO_NAME ? NULL : &filter->columns[id];
+        if (column && column->first_value)
+            column->varies |= strcmp(column->first_value, given->written) != 0;
+        else if (column && !(column->first_value = arena_strdup(&filter->memory, given->written)))
+            return false;
+    }
+    return true;
+}
+
 bool partition_is_kept(partition_judge *judge, span name, bool *is_kept)
 {
     term *root = judge->filter->root;
@@ -197,7 +214,39 @@ bool partition_is_kept(partition_judge *judge, span name, bool *is_kept)
     reader.records = true;
     if (*is_kept)
         read_term(&reader, root);
-    return !reader.out_of_memory;
+    return !reader.out_of_memory && (!*is_kept || note_values(&reader));
+}
+
+static bool is_steady(void *compiled, const char *name)
+{
+    const compiled_filter *filter = compiled;
+    return !filter->columns[names_find(&filter->names, span_of(name))].varies;
+}
+
+/* Hive gives up on a cast or a function whose result differs between partitions, whatever the test makes of
+ * it. */
+static bool hides_variation(const compiled_filter *filter, const term *test)
+{
+    if (term_is_leaf(test))
+        return test->obstacle == OBSTACLE_CAST && filter->columns[test->column].varies;
+    for (size_t i = 0; test->kind == TERM_OTHER && i < test->source->operand_count; i++) {
+        const expression *operand = test->source->operands[i];
+        if (operand->kind != EXPRESSION_COLUMN && !expression_each_column(operand, is_steady, (void *)filter))
+            return true;
+    }
+    return false;
+}
+
+unsigned partitions_settle(const compiled_filter *filter, const term *tree)
+{
+    bool is_undecided = hides_variation(filter, tree);
+    for (size_t i = 0; term_is_junction(tree) && i < tree->count; i++) {
+        const unsigned one = partitions_settle(filter, tree->operands[i]);
+        if (one == (tree->kind == TERM_AND ? TRUTH_FALSE : TRUTH_TRUE))
+            return one;
+        is_undecided |= (one & TRUTH_UNDECIDED) != 0;
+    }
+    return is_undecided ? TRUTH_UNDECIDED : tree->outcomes;
 }
 
 /* Any column may turn out to be a partition's. */

@@ -22,6 +22,10 @@ typedef struct {
  * `outcomes` gains what the term is for it. False when memory runs out. */
 bool partition_is_kept(partition_judge *judge, span name, bool *is_kept);
 
+/* What Hive's compiler puts in a term's place once it has the partitions kept: TRUTH_TRUE, TRUTH_FALSE, or
+ * anything else if the term stays. */
+unsigned partitions_settle(const compiled_filter *filter, const term *tree);
+
 /* Decides which directories are worth listing, before anything is known of the table. */
 typedef struct directory_sieve {
     compiled_filter filter;

@@ -9,8 +9,8 @@ SMALL_STRIPES = "tblproperties ('orc.stripe.row.count'='2000', 'orc.rows.between
 SETUP = [
     f"""create table sorted stored as orc {SMALL_STRIPES} as select
         n id, cast(n div 5000 as tinyint) batch, lpad(cast(n as string), 6, '0') code, n * 0.5e0 score,
-        cast(n / 4 as decimal(10, 2)) price, date_add(date '2020-01-01', n div 500) born,
-        cast(date_add(date '2020-01-01', n div 500) as timestamp) seen, n < 9000 early,
+        cast(n / 4 as decimal(10, 2)) price, date_add(date '2020-01-01', int(n div 500)) born,
+        cast(date_add(date '2020-01-01', int(n div 500)) as timestamp) seen, n < 9000 early,
         if(n between 20000 and 29999, null, n) gappy
         from {numbers(40_000)}""",
     "create table visits (log_date string, area_city string, channel_id int, a int) "

@@ -6,7 +6,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.Driver;
 import org.apache.hadoop.hive.ql.exec.Operator;
@@ -64,16 +67,33 @@ final class Compile implements Action {
     conf.set("hive.execution.engine", request.text("engine", "tez"));
     request.map("settings").forEach(conf::set);
     Driver driver = new Driver(conf);
+    Timer watchdog = haltIfEndless(request.text("sql"));
     try {
       if (driver.compile(request.text("sql"), true) != 0) {
         throw new Refusal("the statement does not compile");
       }
       driver.getPlan().getRootTasks().forEach(this::findScan);
     } finally {
+      watchdog.cancel();
       driver.close();
       SessionState.detachSession();
       LogLines.drain();
     }
+  }
+
+  /** The optimizer loops for ever on a few filters, and cannot be interrupted. */
+  private static Timer haltIfEndless(String sql) {
+    Timer timer = new Timer(true);
+    TimerTask halt =
+        new TimerTask() {
+          @Override
+          public void run() {
+            System.err.println("Hive did not finish compiling " + sql);
+            Runtime.getRuntime().halt(1);
+          }
+        };
+    timer.schedule(halt, TimeUnit.MINUTES.toMillis(5));
+    return timer;
   }
 
   private void findScan(Task<?> task) {
