@@ -68,6 +68,12 @@ static void note_compiler(plan *built)
             key_name(KEY_CBO));
         count_doubt(count, ACCURACY_ESTIMATE);
     }
+    if (filter->is_false) {
+        notes_add(&count->assumptions, "placeholder_mapper",
+                  "Hive may still start one mapper, which reads nothing, as it does for an aggregate.");
+        count->mappers_max = 1;
+        count_doubt(count, ACCURACY_RANGE);
+    }
     if (scan->filter && scan->filter->traits & USES_TODAY)
         notes_add(&count->assumptions, "current_date", "current_date is today's date on this machine.");
     if (filter->judge.depends_on_metastore)

@@ -157,7 +157,9 @@ def test_terms_that_prune_nothing_are_named(plan, flat, daily):
 
 
 def test_a_false_filter_reads_nothing(plan, flat):
-    assert "no row can match" in message(plan(flat, "--where", "id = 1 and id = 2"), "no_splits")
+    result = plan(flat, "--where", "id = 1 and id = 2")
+    assert "no row can match" in message(result, "no_splits")
+    assert (result["accuracy"], result["mappers_min"], result["mappers_max"]) == ("range", 0, 1)
 
 
 def test_savings_of_pushing_down(plan, flat):

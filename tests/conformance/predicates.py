@@ -132,12 +132,11 @@ class Filters:
             else:
                 column = columns.pop()
                 count = self.dice.choice((1, 1, 1, 1, 1, 2, 2, 3))
-                # Hive 4.1 never finishes compiling "b is null or b = false or b != true",
-                # nor some ORs of a test for NULL and a long list.
-                tests = [self.test(column) for _ in range(1 if self.kinds[column] == "boolean" else count)]
-                if self.profile == "4.1" and junction == "or" and any(test.count(",") > 15 for test in tests):
-                    tests = [test for test in tests if "null" not in test.lower()]
-                parts += tests
+                # Hive 4.1 never finishes compiling "b is null or b = false or b != true".
+                parts += [self.test(column) for _ in range(1 if self.kinds[column] == "boolean" else count)]
+        # Nor some ORs of a test for NULL and a long list.
+        if self.profile == "4.1" and junction == "or" and any(part.count(",") > 15 for part in parts):
+            parts = [part for part in parts if not part.lower().endswith("null")]
         return self.join(junction, parts)
 
     def alternatives(self, columns):

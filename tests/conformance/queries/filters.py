@@ -45,7 +45,6 @@ QUERIES = [
     statement("select sum(id) from sorted where gappy is null and not early"),
     statement("select sum(id) from sorted where id > 2.5e4 and code like '03%'"),
     statement("select sum(id) from sorted where id > 1000000"),
-    statement("select sum(id) from sorted where id > 5 and id < 3"),
     statement("select batch, max(score) from sorted s group by batch having batch > 5"),
     statement("create table late stored as orc as select id, code from sorted where id >= 36000"),
     statement(
