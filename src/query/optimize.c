@@ -277,7 +277,7 @@ static uint64_t tuple_key(const term *tree)
     uint64_t key = 0;
     for (size_t i = 0; tree->kind == TERM_AND && i < tree->count; i++) {
         const term *test = tree->operands[i];
-        if (!is_equality(test) || test->is_bare || test->obstacle)
+        if (!is_equality(test) || test->is_bare || test->obstacle == OBSTACLE_TURNED)
             return 0;
         key += hash_bytes(&test->column, sizeof test->column, 0);
     }
