@@ -194,16 +194,22 @@ static main_function *real_main;
 int __libc_start_main(main_function *program, int count, char **arguments, void *init, void *fini,
                       void *loader_fini, void *stack_end);
 
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value ? value : "";
+}
+
 /* Faults last as long as main(): what libraries do as they load and unload is not orcplan's to check. */
 static int faulty_main(int count, char **arguments, char **environment)
 {
     log_path = getenv("FAULT_LOG");
-    target = getenv("FAULT_AT");
+    target = variable("FAULT_AT");
     fail_at = strtol(target, NULL, 10);
-    reads_allowed = strtol(getenv("FAULT_AFTER"), NULL, 10);
+    reads_allowed = strtol(variable("FAULT_AFTER"), NULL, 10);
     if (getenv("FAULT_OWN"))
         dl_iterate_phdr(find_own_code, NULL);
-    fault = getenv("FAULT");
+    fault = variable("FAULT");
     if (is_fault("no-rings"))
         forbid_rings();
     const int status = real_main(count, arguments, environment);

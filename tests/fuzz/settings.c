@@ -7,6 +7,7 @@
 static const char *input_path = "";
 
 /* XML may include any file that exists. Here only the input does, so that the fuzzer opens nothing else. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved */
 int access(const char *path, int mode)
 {
     (void)mode;

@@ -29,7 +29,7 @@ static size_t pack_random(uint64_t *seed, uint8_t *out)
     Orc__IntegerStatistics integer = ORC__INTEGER_STATISTICS__INIT;
     Orc__DoubleStatistics real = ORC__DOUBLE_STATISTICS__INIT;
     const uint64_t present = random_next(seed);
-    message.has_values = present & 1;
+    message.has_values = (present & 1) != 0;
     message.text = present & 2 ? &text : NULL;
     message.binary = present & 4 ? &binary : NULL;
     message.integer = present & 8 ? &integer : NULL;
