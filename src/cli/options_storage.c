@@ -6,6 +6,7 @@
 #include "base/util.h"
 #include "cli/progress.h"
 #include "report/text.h"
+#include "settings/syntax.h"
 
 orcplan_status option_threads(void *field, const char *value, orcplan_error *error)
 {
@@ -42,9 +43,10 @@ static orcplan_status set_count(void *field, const char *value, orcplan_error *e
 
 static orcplan_status set_timeout(void *field, const char *value, orcplan_error *error)
 {
-    char *unit;
-    const double seconds = strtod(value, &unit);
-    if (!(seconds >= 0.01 && seconds <= 3600) || (*unit && strcmp(unit, "s") != 0))
+    span number = span_of(value);
+    number.size -= span_ends_with(number, "s");
+    float seconds;
+    if (!syntax_float(number, &seconds) || !(seconds >= 0.01F && seconds <= 3600))
         return FAIL(error, ORCPLAN_EINVAL, "\"%s\" is not a number of seconds from 0.01 to 3600", value);
     *(int *)field = (int)(seconds * 1000);
     return ORCPLAN_OK;
