@@ -78,6 +78,7 @@ static size_t stage_merge(workload *input)
         run.count = count;
         merge_publish(&merge, i, run, false);
     }
+    merge_collect(&merge, 1);
     require_memory(!merge.failed);
     ARRAY_FREE(&merge.merged);
     return total;

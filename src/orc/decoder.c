@@ -80,22 +80,34 @@ static orcplan_status read_postscript(orc_decoder *decoder, const tail_input *in
     return ORCPLAN_OK;
 }
 
-/* Inflates and unpacks the `size` bytes that end `*bytes`, and removes them. */
-static orcplan_status take_section(orc_decoder *decoder, const Orc__PostScript *postscript, span *bytes,
-                                   size_t size, const ProtobufCMessageDescriptor *type, const void **message,
-                                   orcplan_error *error)
+/* `*plain` lasts until the next section is inflated. */
+static orcplan_status inflate_named(orc_decoder *decoder, const Orc__PostScript *postscript, span stored,
+                                    const char *subject, span *plain, orcplan_error *error)
 {
-    const char *subject = type == &orc__footer__descriptor ? "the footer" : "the stripe statistics section";
-    bytes->size -= size;
-    span plain;
     const orcplan_status status = inflate_section(&decoder->inflater, (codec_kind)postscript->compression,
-                                                  postscript->compression_block_size,
-                                                  (span){ bytes->data + bytes->size, size }, &plain, error);
+                                                  postscript->compression_block_size, stored, plain, error);
     if (status == ORCPLAN_ECORRUPT)
         error_prefix(error, "%s ", subject);
-    TRY(status);
-    *message = unpack(&decoder->scratch, type, plain);
-    return *message ? ORCPLAN_OK : unpack_failure(&decoder->scratch, subject, error);
+    return status;
+}
+
+/* `end` is where the postscript starts. The footer comes last, since its statistics stay in the inflater. */
+static orcplan_status read_sections(orc_decoder *decoder, const char *end, tail_messages *messages,
+                                    orcplan_error *error)
+{
+    static const char metadata_name[] = "the stripe statistics section";
+    const Orc__PostScript *postscript = messages->postscript;
+    const span footer = { end - postscript->footer_length, postscript->footer_length };
+    span plain;
+    if (wants_metadata(decoder->detail)) {
+        const span metadata = { footer.data - postscript->metadata_length, postscript->metadata_length };
+        TRY(inflate_named(decoder, postscript, metadata, metadata_name, &plain, error));
+        messages->metadata = unpack(&decoder->scratch, &orc__metadata__descriptor, plain);
+        if (!messages->metadata)
+            return unpack_failure(&decoder->scratch, metadata_name, error);
+    }
+    TRY(inflate_named(decoder, postscript, footer, "the footer", &plain, error));
+    return unpack_footer(plain, &decoder->footer, &decoder->scratch, &messages->footer, error);
 }
 
 static orcplan_status read_stripes(const Orc__Footer *footer, int64_t file_length, arena *keep,
@@ -147,7 +159,8 @@ static orcplan_status read_facts(orc_decoder *decoder, const tail_messages *mess
         .has_stripe_statistics = messages->postscript->metadata_length > 0,
         .rows = (int64_t)MIN(footer->rows, INT64_MAX),
     };
-    TRY(schema_of_footer(&decoder->schemas, footer, &decoder->scratch, decoder->keep, &tail->schema, error));
+    const span types = { decoder->footer.types.items, decoder->footer.types.count };
+    TRY(schema_of_types(&decoder->schemas, types, &decoder->scratch, decoder->keep, &tail->schema, error));
     tail->types_with_statistics = (uint32_t)MIN(footer->n_statistics, tail->schema->type_count);
     TRY(read_stripes(footer, file_length, decoder->keep, tail, error));
     TRY(weigh_columns(footer, detail->column_weights, decoder->keep, tail, error));
@@ -163,20 +176,10 @@ static orcplan_status decode_tail(orc_decoder *decoder, const tail_input *input,
 {
     tail_messages messages;
     TRY(read_postscript(decoder, input, &messages, output, error));
-    span bytes = input->bytes;
-    if (output->needed_bytes > bytes.size)
+    if (output->needed_bytes > input->bytes.size)
         return ORCPLAN_OK;
-
-    const Orc__PostScript *postscript = messages.postscript;
-    const void *footer, *metadata = NULL;
-    bytes.size -= 1 + (size_t)(unsigned char)bytes.data[bytes.size - 1];
-    TRY(take_section(decoder, postscript, &bytes, postscript->footer_length, &orc__footer__descriptor,
-                     &footer, error));
-    if (wants_metadata(decoder->detail))
-        TRY(take_section(decoder, postscript, &bytes, postscript->metadata_length, &orc__metadata__descriptor,
-                         &metadata, error));
-    messages.footer = footer;
-    messages.metadata = metadata;
+    const char *last = input->bytes.data + input->bytes.size - 1;
+    TRY(read_sections(decoder, last - (unsigned char)*last, &messages, error));
 
     tail_facts *tail = arena_alloc(decoder->keep, sizeof *tail);
     if (!tail)
@@ -216,5 +219,6 @@ void orc_decoder_free(orc_decoder *decoder)
 {
     inflater_free(&decoder->inflater);
     unpacker_free(&decoder->scratch);
+    footer_parts_free(&decoder->footer);
     schema_cache_free(&decoder->schemas);
 }

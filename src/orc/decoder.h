@@ -8,6 +8,7 @@
 #pragma once
 
 #include "orc/codec.h"
+#include "orc/footer.h"
 #include "orc/types.h"
 
 #define ORC_MAGIC "ORC"
@@ -20,6 +21,7 @@ typedef struct {
     arena *keep; /* where facts go */
     inflater inflater;
     unpacker scratch;
+    footer_parts footer;
     schema_cache schemas;
 } orc_decoder;
 

@@ -68,9 +68,15 @@ static orcplan_status read_subtree(type_reader *reader, const char *name, int de
     return ORCPLAN_OK;
 }
 
-static orcplan_status read_schema(const Orc__Footer *footer, unpacker *scratch, arena *keep,
-                                  const schema **out, orcplan_error *error)
+static orcplan_status read_schema(span encoding, unpacker *scratch, arena *keep, const schema **out,
+                                  orcplan_error *error)
 {
+    const Orc__Footer *footer = unpack(scratch, &orc__footer__descriptor, encoding);
+    if (!footer)
+        return unpack_failure(scratch, "the footer", error);
+    if (footer->n_types > SCHEMA_MAX_TYPES)
+        return FAIL(error, ORCPLAN_ECORRUPT, "the footer has more than the limit of %d types",
+                    SCHEMA_MAX_TYPES);
     type_reader reader = { footer, scratch, keep, ARENA_NEW(keep, schema_type, footer->n_types), 0 };
     schema *tree = ARENA_NEW(keep, schema, 1);
     if (!tree || !reader.types)
@@ -83,44 +89,30 @@ static orcplan_status read_schema(const Orc__Footer *footer, unpacker *scratch, 
     return ORCPLAN_OK;
 }
 
-static size_t encoding_size(const Orc__Footer *footer)
+static uint32_t encoding_id(schema_cache *cache, span encoding)
 {
-    size_t size = 0;
-    for (size_t i = 0; i < footer->n_types; i++)
-        size += sizeof(uint32_t) + footer->types[i].len;
-    return size;
+    const span *last = names_count(&cache->encodings) ? &cache->encodings.by_id.items[cache->last_id] : NULL;
+    if (last && last->size == encoding.size && memcmp(last->data, encoding.data, encoding.size) == 0)
+        return cache->last_id;
+    const uint32_t id = names_add(&cache->encodings, encoding);
+    if (id != NO_NAME)
+        cache->last_id = id;
+    return id;
 }
 
-static uint32_t encoding_id(schema_cache *cache, const Orc__Footer *footer, size_t size)
+orcplan_status schema_of_types(schema_cache *cache, span encoding, unpacker *scratch, arena *keep,
+                               const schema **out, orcplan_error *error)
 {
-    if (!ARRAY_RESERVE(&cache->key, size))
-        return NO_NAME;
-    char *at = cache->key.items;
-    for (size_t i = 0; i < footer->n_types; i++) {
-        const span type = span_of_bytes(footer->types[i]);
-        const uint32_t length = (uint32_t)type.size;
-        at = mempcpy(mempcpy(at, &length, sizeof length), type.data, type.size);
-    }
-    return names_add(&cache->encodings, (span){ cache->key.items, size });
-}
-
-orcplan_status schema_of_footer(schema_cache *cache, const Orc__Footer *footer, unpacker *scratch,
-                                arena *keep, const schema **out, orcplan_error *error)
-{
-    if (footer->n_types == 0)
+    if (encoding.size == 0)
         return FAIL(error, ORCPLAN_ECORRUPT, "the footer has no types");
-    if (footer->n_types > SCHEMA_MAX_TYPES)
-        return FAIL(error, ORCPLAN_ECORRUPT, "the footer has more than the limit of %d types",
-                    SCHEMA_MAX_TYPES);
-    const size_t size = encoding_size(footer);
-    if (size > ORC_MAX_TYPES_BYTES)
+    if (encoding.size > ORC_MAX_TYPES_BYTES)
         return FAIL(error, ORCPLAN_ECORRUPT, "its types and field names are past the limit of %d MiB",
                     ORC_MAX_TYPES_BYTES >> 20);
-    const uint32_t id = encoding_id(cache, footer, size);
+    const uint32_t id = encoding_id(cache, encoding);
     if (id == NO_NAME || (id == cache->schemas.count && !ARRAY_PUSH(&cache->schemas, NULL)))
         return FAIL_NO_MEMORY(error);
     if (!cache->schemas.items[id])
-        TRY(read_schema(footer, scratch, keep, &cache->schemas.items[id], error));
+        TRY(read_schema(encoding, scratch, keep, &cache->schemas.items[id], error));
     *out = cache->schemas.items[id];
     return ORCPLAN_OK;
 }
@@ -129,5 +121,4 @@ void schema_cache_free(schema_cache *cache)
 {
     names_free(&cache->encodings);
     ARRAY_FREE(&cache->schemas);
-    ARRAY_FREE(&cache->key);
 }

@@ -10,10 +10,11 @@
 typedef struct {
     name_set encodings;
     ARRAY(const schema *) schemas; /* by id in `encodings`; NULL where the types were invalid */
-    ARRAY(char) key;
+    uint32_t last_id;
 } schema_cache;
 
-/* New schemas are allocated from `keep`, which must outlive the cache's use. */
-orcplan_status schema_of_footer(schema_cache *cache, const Orc__Footer *footer, unpacker *scratch,
-                                arena *keep, const schema **out, orcplan_error *error);
+/* `encoding` is a packed Footer of types alone. New schemas are allocated from `keep`, which must outlive the
+ * cache's use. */
+orcplan_status schema_of_types(schema_cache *cache, span encoding, unpacker *scratch, arena *keep,
+                               const schema **out, orcplan_error *error);
 void schema_cache_free(schema_cache *cache);

@@ -135,6 +135,7 @@ orcplan_status cut_sources(const cut_rules *rules, source_list *sources, bool lo
         cut_share(&cutters[i], sources->items + sources->count * i / shares,
                   sources->items + sources->count * (i + 1) / shares, &merge, i);
     }
+    merge_collect(&merge, workers);
     for (size_t i = 0; i < shares; i++) {
         arena_adopt(&result->memory, &cutters[i].memory);
         join_outcome(&result->outcome, &cutters[i].outcome);

@@ -66,7 +66,7 @@ static void sift_down(run_cursor *heap, size_t count, size_t at)
     heap[at] = sinking;
 }
 
-static void interleave(const split_merge *merge, split *out)
+static void interleave(const split_merge *merge, const split **out)
 {
     run_cursor heap[MAX_THREADS];
     size_t count = 0;
@@ -77,36 +77,32 @@ static void interleave(const split_merge *merge, split *out)
         sift_down(heap, count, at);
     while (count) {
         run_cursor *first = &heap[0];
-        *out++ = first->run->splits.items[first->next->index];
+        *out++ = &first->run->splits.items[first->next->index];
         if (++first->next == first->end)
             *first = heap[--count];
         sift_down(heap, count, 0);
     }
 }
 
-static void concatenate(const split_merge *merge, split *out)
+static void concatenate(const split_merge *merge, const split **out)
 {
     for (const split_run *run = merge->runs; run < merge->runs + merge->run_count; run++)
-        if (run->splits.count)
-            out = mempcpy(out, run->splits.items, run->splits.count * sizeof *out);
+        for (size_t i = 0; i < run->splits.count; i++)
+            *out++ = &run->splits.items[i];
 }
 
 static void merge_runs(split_merge *merge)
 {
-    size_t total = 0;
     for (size_t i = 0; i < merge->run_count; i++) {
-        total += merge->runs[i].splits.count;
+        merge->total += merge->runs[i].splits.count;
         merge->failed |= merge->runs[i].failed;
     }
-    merge->failed = merge->failed || !ARRAY_RESERVE(&merge->merged, total + 1) || !merge->merged.items;
-    if (!merge->failed) {
-        (merge->longest_first ? interleave : concatenate)(merge, merge->merged.items);
-        merge->merged.count = total;
-    }
-    for (size_t i = 0; i < merge->run_count; i++) {
-        ARRAY_FREE(&merge->runs[i].splits);
+    merge->order = merge->failed ? NULL : calloc(merge->total + 1, sizeof *merge->order);
+    merge->failed = !merge->order;
+    if (merge->order)
+        (merge->longest_first ? interleave : concatenate)(merge, merge->order);
+    for (size_t i = 0; i < merge->run_count; i++)
         free(merge->runs[i].keys);
-    }
 }
 
 void merge_publish(split_merge *merge, size_t run, split_list splits, bool failed)
@@ -116,4 +112,16 @@ void merge_publish(split_merge *merge, size_t run, split_list splits, bool faile
     own->failed = failed || (merge->longest_first && !sort_run(own));
     if (atomic_fetch_sub_explicit(&merge->unpublished, 1, memory_order_acq_rel) == 1)
         merge_runs(merge);
+}
+
+void merge_collect(split_merge *merge, int workers)
+{
+    merge->failed = merge->failed || !ARRAY_RESERVE(&merge->merged, merge->total + 1) || !merge->merged.items;
+    merge->merged.count = merge->failed ? 0 : merge->total;
+#pragma omp parallel for num_threads(workers)
+    for (size_t i = 0; i < merge->merged.count; i++)
+        merge->merged.items[i] = *merge->order[i];
+    free(merge->order);
+    for (size_t i = 0; i < merge->run_count; i++)
+        ARRAY_FREE(&merge->runs[i].splits);
 }

@@ -23,10 +23,15 @@ typedef struct {
     size_t run_count;
     bool longest_first;        /* else the runs are only joined */
     atomic_size_t unpublished; /* starts at run_count */
+    const split **order;       /* `total` of them, once the last run is published */
+    size_t total;
     split_list merged;
     bool failed; /* memory ran out in the merge or in any run */
 } split_merge;
 
 /* Takes over `splits`. Call it once for each run, from any thread; `failed` says that cutting ran out of
- * memory. When all calls have returned, the runs are freed and `merged` is the caller's. */
+ * memory. */
 void merge_publish(split_merge *merge, size_t run, split_list splits, bool failed);
+/* When all of those calls have returned: copies the splits into `merged`, which is then the caller's, and
+ * frees the runs. Filling fresh pages costs more than the ordering did, so all workers share it. */
+void merge_collect(split_merge *merge, int workers);

@@ -28,6 +28,7 @@ static void publish(split_merge *merge, const split *input, size_t count, size_t
             failed |= !ARRAY_PUSH(&share, input[i]);
         merge_publish(merge, run, share, failed);
     }
+    merge_collect(merge, 2);
     free(merge->runs);
 }
 
