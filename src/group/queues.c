@@ -2,6 +2,8 @@
 
 #include "base/java.h"
 
+enum { LOOKAHEAD = 48 };
+
 /* How splits map to keys, and the tallies of a counting sort over them. */
 typedef struct {
     const tez_request *request;
@@ -46,6 +48,9 @@ static inline void distribute(queue_builder *builder, uint32_t nowhere, uint32_t
     const tez_request *request = builder->request;
     const uint32_t count = (uint32_t)(request->end - request->first);
     for (uint32_t index = 0; index < count; index++) {
+        /* Sorting has scattered the host lists, and waiting for each would be most of the grouper's time. */
+        if (!builder->placed && count - index > LOOKAHEAD)
+            __builtin_prefetch(request->splits[request->first + index + LOOKAHEAD].hosts);
         if (builder->placed && builder->placed[index])
             continue;
         const split *item = &request->splits[request->first + index];

@@ -54,6 +54,7 @@ typedef struct {
     size_t active_count;
     int64_t *weights; /* a compact copy, since queues jump about */
     bool *placed;
+    uint32_t *queue_hosts;        /* by queue; what a host's groups point to, so it lives in the result */
     uint32_t *last_group_of_host; /* plus one */
     int64_t group_weight;
     int32_t group_splits, round, splits_placed;
@@ -120,17 +121,16 @@ static bool locate_on_rack(packer *state, uint32_t rack, split_group *group)
     return hosts != NULL;
 }
 
-static bool add_group(packer *state, uint32_t key, uint32_t count)
+static bool add_group(packer *state, const location_queue *queue, uint32_t count)
 {
+    const uint32_t key = queue->key;
     grouping *result = state->result;
     split_group group = { .first = (uint32_t)result->members.count, .count = count };
     if (key != state->current->nowhere && state->current == &state->by_rack) {
         if (!locate_on_rack(state, key, &group))
             return false;
     } else if (key != state->current->nowhere) {
-        group.hosts = state->request->splits[result->members.items[group.first]].hosts;
-        while (*group.hosts != key)
-            group.hosts++;
+        group.hosts = &state->queue_hosts[queue - state->by_host.queues];
         group.host_count = 1;
     }
     result->members.count += count;
@@ -149,7 +149,7 @@ static bool run_round(packer *state, int32_t *made)
             take_group(state, queue, state->result->members.items + state->result->members.count);
         if (count == 0)
             continue;
-        if (!add_group(state, queue->key, count))
+        if (!add_group(state, queue, count))
             return false;
         state->active[kept++] = queue;
     }
@@ -213,8 +213,12 @@ static bool pack(packer *state)
     state->placed = ARENA_NEW(&state->scratch, bool, count);
     state->active = ARENA_NEW(&state->scratch, location_queue *, state->by_host.count);
     state->last_group_of_host = ARENA_NEW(&state->scratch, uint32_t, names_count(&request->hosts->names));
-    if (!state->weights || !state->placed || !state->active || !state->last_group_of_host)
+    state->queue_hosts = ARENA_NEW(&state->result->memory, uint32_t, state->by_host.count);
+    if (!state->weights || !state->placed || !state->active || !state->last_group_of_host ||
+        !state->queue_hosts)
         return false;
+    for (size_t i = 0; i < state->by_host.count; i++)
+        state->queue_hosts[i] = state->by_host.queues[i].key;
     for (size_t i = 0; i < count; i++) {
         state->weights[i] = request->splits[request->first + i].weight;
         if (state->weights[i] > record->group_weight) {
