@@ -368,6 +368,29 @@ static void round_floats(compiled_filter *filter, term *tree)
         tree->values = rounded;
 }
 
+static bool lists_fractions(const term *tree)
+{
+    for (size_t i = 0; tree->kind == TERM_IN && tree->type == TYPE_TIMESTAMP && i < tree->count; i++)
+        if (tree->values[i].type == TYPE_TIMESTAMP && tree->values[i].time.nanos)
+            return true;
+    return false;
+}
+
+/* Two shapes on which the old releases have been seen to prune by rules that are not known. */
+static void doubt_erratic_shapes(compiled_filter *filter, const term *tree)
+{
+    size_t conjunctions = 0;
+    for (size_t i = 0; term_is_junction(tree) && i < tree->count; i++) {
+        const term *operand = tree->operands[i];
+        conjunctions += operand->kind == TERM_AND;
+        if (tree->kind == TERM_AND && filter->rules->cuts_timestamps && lists_fractions(operand))
+            filter_doubt(filter, operand->source);
+        doubt_erratic_shapes(filter, operand);
+    }
+    if (tree->kind == TERM_OR && conjunctions > 2 && !filter->rules->limits_combinations)
+        filter_doubt(filter, tree->source);
+}
+
 bool filter_optimize(compiled_filter *filter)
 {
     if (!filter->root)
@@ -378,6 +401,7 @@ bool filter_optimize(compiled_filter *filter)
         round_floats(filter, filter->root);
     if (filter->rules->cuts_timestamps)
         round_required_timestamps(filter, filter->root);
+    doubt_erratic_shapes(filter, filter->root);
     mark_obstacles(filter, filter->root);
     if (filter->is_random || filter->root->is_bare)
         filter->root->obstacle = filter->is_random ? OBSTACLE_RANDOM : OBSTACLE_ALONE;

@@ -332,3 +332,27 @@ def test_longest_list(orcplan, plan, flat, tmp_path):
 
     assert stripes_of(plan(flat, "--sql-file", script(100_000))) == [3]
     assert "more than 100000 items" in orcplan("plan", flat, "--sql-file", script(100_001), status=2).stderr
+
+
+TWO_ANDS = "(id > 1 and n > 1) or (id > 200 and n > 2)"
+FRACTIONS = "ts in (timestamp '2020-01-01 00:00:00.0015', timestamp '2020-01-01 00:00:00')"
+
+
+@pytest.mark.parametrize(
+    ("hive", "where", "accuracy"),
+    [
+        ("0.13", TWO_ANDS, "exact"),
+        ("0.13", f"{TWO_ANDS} or (id > 300 and n > 0)", "estimate"),
+        ("3.1", f"{TWO_ANDS} or (id > 300 and n > 0)", "exact"),
+        ("2.3", FRACTIONS, "exact"),
+        ("2.3", f"{FRACTIONS} and n > 1", "estimate"),
+    ],
+)
+def test_filters_that_old_releases_prune_erratically_are_estimates(plan, tmp_path, hive, where, accuracy):
+    write_file(tmp_path / "000000_0", "struct<id:bigint,ts:timestamp,n:int>")
+    settings = [
+        "hive.optimize.index.filter=true",
+        "hive.input.format=org.apache.hadoop.hive.ql.io.HiveInputFormat",
+    ]
+    options = [f"--set={setting}" for setting in settings]
+    assert plan(tmp_path, "--hive", hive, "--where", where, *options)["accuracy"] == accuracy
