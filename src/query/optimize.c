@@ -271,7 +271,7 @@ static term *simplify(compiled_filter *filter, term *tree, bool is_root)
                                                                         : merge_by_column(filter, tree);
 }
 
-/* Stands for the set of columns of an AND of equalities; 0 for any other term. */
+/* Stands for the set of columns of an AND of equalities, a cast column being another; 0 for other terms. */
 static uint64_t tuple_key(const term *tree)
 {
     uint64_t key = 0;
@@ -279,7 +279,7 @@ static uint64_t tuple_key(const term *tree)
         const term *test = tree->operands[i];
         if (!is_equality(test) || test->is_bare || test->obstacle == OBSTACLE_TURNED)
             return 0;
-        key += hash_bytes(&test->column, sizeof test->column, 0);
+        key += hash_bytes(&test->column, sizeof test->column, test->type);
     }
     return key;
 }

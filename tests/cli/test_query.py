@@ -356,3 +356,8 @@ def test_filters_that_old_releases_prune_erratically_are_estimates(plan, tmp_pat
     ]
     options = [f"--set={setting}" for setting in settings]
     assert plan(tmp_path, "--hive", hive, "--where", where, *options)["accuracy"] == accuracy
+
+
+def test_a_cast_column_makes_no_tuple_with_the_bare_one(plan, flat):
+    assert stripes_of(plan(flat, "--where", "(id = 5 and n = 0) or (id = 250 and n = 2)")) == [0, 1, 2, 3]
+    assert stripes_of(plan(flat, "--where", "(id = 5 and n = 0) or (id = 2.5 and n = 2)")) == [0, 2]
