@@ -81,6 +81,12 @@ static void name_obstacles(plan *built, const term *tree, size_t *named)
                   "Hive %s overlooks the NOT in %s when it tests stripes, so it skips rows that match. Write "
                   "it with < and >.",
                   built->config.profile->name, expression_excerpt(tree->source).text);
+    if (tree->mistaken_for && built->cut.outcome.pruning.stripes)
+        notes_add(
+            &built->count.warnings, "wrong_pruning",
+            "Hive %s mixes %s up with %s when it tests stripes, so it may skip rows that match. Turn %s off.",
+            built->config.profile->name, expression_excerpt(tree->source).text,
+            expression_excerpt(tree->mistaken_for->source).text, key_name(KEY_INDEX_FILTER));
     for (size_t i = 0; !tree->obstacle && term_is_junction(tree) && i < tree->count; i++)
         name_obstacles(built, tree->operands[i], named);
 }

@@ -56,8 +56,8 @@ static int64_t floor_modulo(int64_t number, int64_t unit)
 
 moment moment_from_ms(int64_t ms, int32_t nanos_within)
 {
-    return (moment){ ms / 1000 - (ms % 1000 < 0),
-                     (int32_t)(floor_modulo(ms, 1000) * 1000000 + nanos_within % 1000000) };
+    return (moment){ ms / 1000 - (ms % 1000 < 0), (int32_t)(floor_modulo(ms, 1000) * NANOS_A_MILLISECOND +
+                                                            nanos_within % NANOS_A_MILLISECOND) };
 }
 
 moment moment_from_julian(moment time)

@@ -11,6 +11,8 @@ typedef struct {
     int32_t nanos;
 } moment;
 
+enum { NANOS_A_MILLISECOND = 1000000 };
+
 typedef struct {
     char text[64];
 } moment_text;

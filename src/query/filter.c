@@ -6,7 +6,6 @@
 
 /* From this many items on, the optimizer leaves an IN list as it is. */
 enum { LONG_LIST = 16 };
-enum { NANOS_A_MILLISECOND = 1000000 };
 
 static term *compile(compiled_filter *filter, const expression *tree, bool negated);
 

@@ -43,6 +43,7 @@ struct term {
     term **operands;
     size_t count; /* of either */
     const expression *source;
+    const term *mistaken_for; /* Hive's stripe test runs that one, negated, in its place */
     obstacle_kind obstacle;
     bool is_dropped;     /* an OR that Hive does not test, as one of its operands has an obstacle */
     bool is_converted;   /* its constant is inside a cast while the oldest optimizer runs */
@@ -99,4 +100,17 @@ static inline bool term_is_junction(const term *tree)
 static inline bool term_is_leaf(const term *tree)
 {
     return tree->kind >= TERM_COMPARE && tree->kind <= TERM_IS_NULL;
+}
+
+/* Hive's stripe test has =, < and <=, and takes the other comparisons as their negations. */
+static inline unsigned term_base_comparison(const term *test)
+{
+    return test->holds_when & IS_GREATER ? test->holds_when ^ (IS_LESS | IS_EQUAL | IS_GREATER)
+                                         : test->holds_when;
+}
+
+static inline bool term_runs_negated(const term *test)
+{
+    return test->negated ^ test->overlooks_not ^
+           (test->kind == TERM_COMPARE && test->holds_when & IS_GREATER);
 }

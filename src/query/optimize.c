@@ -4,6 +4,8 @@
  */
 #include "base/util.h"
 #include "query/ranges.h"
+#include "query/renumber.h"
+#include "query/rounding.h"
 
 enum { MOST_COMBINATIONS = 256 };
 
@@ -343,66 +345,23 @@ static size_t mark_obstacles(compiled_filter *filter, term *tree)
     return product > 0 && tree->obstacle != OBSTACLE_TUPLES;
 }
 
-static void round_required_timestamps(compiled_filter *filter, term *tree)
-{
-    enum { HALF_A_SECOND = 500000000 };
-    for (size_t i = 0; tree->kind == TERM_AND && i < tree->count; i++)
-        round_required_timestamps(filter, tree->operands[i]);
-    if (!is_literal_equality(tree) || tree->type != TYPE_TIMESTAMP)
-        return;
-    sql_value rounded = *tree->values;
-    rounded.time = (moment){ rounded.time.seconds + (rounded.time.nanos >= HALF_A_SECOND), 0 };
-    *tree = *term_leaf(filter, *tree, &rounded, 1);
-}
-
-static void round_floats(compiled_filter *filter, term *tree)
-{
-    for (size_t i = 0; term_is_junction(tree) && i < tree->count; i++)
-        round_floats(filter, tree->operands[i]);
-    sql_value *rounded = term_is_leaf(tree) && tree->type == TYPE_FLOAT
-                             ? filter_alloc(filter, tree->count, sizeof *rounded)
-                             : NULL;
-    for (size_t i = 0; rounded && i < tree->count; i++)
-        rounded[i] = (sql_value){ .type = TYPE_FLOAT, .real = (float)tree->values[i].real };
-    if (rounded)
-        tree->values = rounded;
-}
-
-static bool lists_fractions(const term *tree)
-{
-    for (size_t i = 0; tree->kind == TERM_IN && tree->type == TYPE_TIMESTAMP && i < tree->count; i++)
-        if (tree->values[i].type == TYPE_TIMESTAMP && tree->values[i].time.nanos)
-            return true;
-    return false;
-}
-
-/* Two shapes on which the old releases have been seen to prune by rules that are not known. */
-static void doubt_erratic_shapes(compiled_filter *filter, const term *tree)
-{
-    size_t conjunctions = 0;
-    for (size_t i = 0; term_is_junction(tree) && i < tree->count; i++) {
-        const term *operand = tree->operands[i];
-        conjunctions += operand->kind == TERM_AND;
-        if (tree->kind == TERM_AND && filter->rules->cuts_timestamps && lists_fractions(operand))
-            filter_doubt(filter, operand->source);
-        doubt_erratic_shapes(filter, operand);
-    }
-    if (tree->kind == TERM_OR && conjunctions > 2 && !filter->rules->limits_combinations)
-        filter_doubt(filter, tree->source);
-}
-
 bool filter_optimize(compiled_filter *filter)
 {
     if (!filter->root)
         return true;
+    if (filter->rules->cuts_timestamps) {
+        doubt_close_timestamps(filter, filter->root);
+        round_listed_timestamps(filter, filter->root);
+    }
     if (filter->rules->merging != MERGES_NOTHING)
         filter->root = simplify(filter, filter->root, true);
     if (filter->rules->merging == MERGES_RANGES)
         round_floats(filter, filter->root);
     if (filter->rules->cuts_timestamps)
         round_required_timestamps(filter, filter->root);
-    doubt_erratic_shapes(filter, filter->root);
     mark_obstacles(filter, filter->root);
+    if (filter->rules->renumbers_tests)
+        filter_renumber(filter);
     if (filter->is_random || filter->root->is_bare)
         filter->root->obstacle = filter->is_random ? OBSTACLE_RANDOM : OBSTACLE_ALONE;
     return !filter->out_of_memory;

@@ -5,6 +5,7 @@ const filter_rules filter_rules_0_13 = {
     .unoptimized = &filter_rules_0_13,
     .lookup = FINDS_BY_POSITION,
     .between = OVERLOOKS_INFIX_NOT,
+    .renumbers_tests = true,
 };
 
 #define ALL_OF_2_3                                                                                        \

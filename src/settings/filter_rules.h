@@ -55,6 +55,7 @@ typedef struct filter_rules {
     bool compares_milliseconds;    /* with a single timestamp, however it was written */
     bool rounds_decimals_to_float; /* an uncast one, against a double */
     bool limits_combinations;      /* gives up on an OR of ANDs that multiplies out past 256 */
+    bool renumbers_tests;          /* and mixes them up in an OR of ANDs */
     bool knows_nulls;              /* reads hasNull, booleans, timestamps and the writer's version */
     bool doubts_empty_statistics;  /* no values and no nulls means that none were kept */
     bool reads_ranges;             /* counts values first; reads cut bounds, nanoseconds and the calendar */

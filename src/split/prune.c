@@ -42,11 +42,6 @@ static bool has_one_value(const stripe_bounds *bounds)
            value_compare(&bounds->minimum, &bounds->maximum) == 0;
 }
 
-static unsigned swapped(unsigned outcomes)
-{
-    return (outcomes & MAY_HOLD ? MAY_FAIL : 0U) | (outcomes & MAY_FAIL ? MAY_HOLD : 0U);
-}
-
 static unsigned test_equal(const stripe_tester *tester, place at)
 {
     if (at == BEFORE || at == AFTER)
@@ -54,17 +49,10 @@ static unsigned test_equal(const stripe_tester *tester, place at)
     return has_one_value(&tester->bounds) ? MAY_HOLD : MAY_DO_EITHER;
 }
 
-/* Hive tests =, < and <=, and takes the other comparisons as their negations. */
-static bool is_taken_as_negation(const term *test)
-{
-    return test->kind == TERM_COMPARE && test->holds_when & IS_GREATER;
-}
-
 static unsigned test_comparison(stripe_tester *tester, const term *test)
 {
     const place at = locate(tester, test->values);
-    switch (is_taken_as_negation(test) ? test->holds_when ^ (IS_LESS | IS_EQUAL | IS_GREATER)
-                                       : test->holds_when) {
+    switch (term_base_comparison(test)) {
     case IS_EQUAL:
         return test_equal(tester, at);
     case IS_LESS:
@@ -125,16 +113,17 @@ static unsigned test_bounds(stripe_tester *tester, const term *test)
                                        : test_between)(tester, test);
 }
 
-static bool leaf_may_hold(stripe_tester *tester, const term *test)
+/* Before any negation. */
+static unsigned run_test(stripe_tester *tester, const term *test)
 {
     const uint32_t column = tester->tested[test->column];
     if (column == NO_COLUMN)
-        return true;
+        return MAY_DO_EITHER;
     const column_statistics *by_stripe =
         tester->tail->stripe_statistics ? tester->tail->stripe_statistics[column] : NULL;
     if (!by_stripe) {
         tester->lacks_statistics = true;
-        return true;
+        return MAY_DO_EITHER;
     }
     const column_statistics *statistics = &by_stripe[tester->stripe];
     tester->uses_local_time |=
@@ -142,9 +131,15 @@ static bool leaf_may_hold(stripe_tester *tester, const term *test)
     const schema *tree = tester->tail->schema;
     bounds_read(tester->rules, tester->tail, &tree->types[tree->columns[column]], statistics,
                 &tester->bounds);
-    const unsigned outcomes = test_bounds(tester, test);
-    return (test->negated ^ test->overlooks_not ^ is_taken_as_negation(test) ? swapped(outcomes) : outcomes) &
-           MAY_HOLD;
+    return test_bounds(tester, test);
+}
+
+static bool leaf_may_hold(stripe_tester *tester, const term *test)
+{
+    unsigned outcomes = run_test(tester, test); /* which may throw, even if it is then not used */
+    if (test->mistaken_for)
+        outcomes = run_test(tester, test->mistaken_for);
+    return outcomes & (term_runs_negated(test) ? MAY_FAIL : MAY_HOLD);
 }
 
 /* Hive runs every test, and any of them may throw, so nothing is skipped here. */

@@ -334,28 +334,35 @@ def test_longest_list(orcplan, plan, flat, tmp_path):
     assert "more than 100000 items" in orcplan("plan", flat, "--sql-file", script(100_001), status=2).stderr
 
 
-TWO_ANDS = "(id > 1 and n > 1) or (id > 200 and n > 2)"
-FRACTIONS = "ts in (timestamp '2020-01-01 00:00:00.0015', timestamp '2020-01-01 00:00:00')"
+PUSHED_DOWN = (
+    "--set=hive.optimize.index.filter=true",
+    "--set=hive.input.format=org.apache.hadoop.hive.ql.io.HiveInputFormat",
+)
+TWO_ANDS = "(id > 250 and n > 2) or (id > 50 and n < 1)"
+EARLY, LATE = "timestamp '2020-01-01 00:00:00'", "timestamp '2020-01-01 00:00:00.5'"
+
+
+def test_oldest_release_mixes_up_the_tests_of_an_or_of_ands(plan, flat):
+    assert stripes_of(plan(flat, "--hive", "2.3", "--where", TWO_ANDS, *PUSHED_DOWN)) == [0, 2, 3]
+    result = plan(flat, "--hive", "0.13", "--where", TWO_ANDS, *PUSHED_DOWN)
+    assert (stripes_of(result), result["accuracy"]) == ([2, 3], "exact")
+    assert "mixes `id > 50` up with `n > 2`" in message(result, "wrong_pruning")
 
 
 @pytest.mark.parametrize(
     ("hive", "where", "accuracy"),
     [
-        ("0.13", TWO_ANDS, "exact"),
-        ("0.13", f"{TWO_ANDS} or (id > 300 and n > 0)", "estimate"),
-        ("3.1", f"{TWO_ANDS} or (id > 300 and n > 0)", "exact"),
-        ("2.3", FRACTIONS, "exact"),
-        ("2.3", f"{FRACTIONS} and n > 1", "estimate"),
+        ("0.13", f"(n = 1 and ({TWO_ANDS})) or n = 3", "estimate"),
+        ("0.13", " or ".join(f"(id > {k} and n > {k})" for k in range(40)), "estimate"),
+        ("0.13", " or ".join(f"(id = {k} and n = {k})" for k in range(40)), "exact"),
+        ("2.3", f"ts in ({EARLY}, {LATE}) and n > 1", "exact"),
+        ("2.3", f"ts >= {EARLY} and ts < {LATE}", "estimate"),
+        ("3.1", f"ts >= {EARLY} and ts < {LATE}", "exact"),
     ],
 )
-def test_filters_that_old_releases_prune_erratically_are_estimates(plan, tmp_path, hive, where, accuracy):
+def test_mistakes_that_are_not_followed_give_estimates(plan, tmp_path, hive, where, accuracy):
     write_file(tmp_path / "000000_0", "struct<id:bigint,ts:timestamp,n:int>")
-    settings = [
-        "hive.optimize.index.filter=true",
-        "hive.input.format=org.apache.hadoop.hive.ql.io.HiveInputFormat",
-    ]
-    options = [f"--set={setting}" for setting in settings]
-    assert plan(tmp_path, "--hive", hive, "--where", where, *options)["accuracy"] == accuracy
+    assert plan(tmp_path, "--hive", hive, "--where", where, *PUSHED_DOWN)["accuracy"] == accuracy
 
 
 def test_a_cast_column_makes_no_tuple_with_the_bare_one(plan, flat):

@@ -211,13 +211,16 @@ def statement_case(dice, workspace, columns, condition, *, partition_columns=Non
     )
 
 
-def draw_stripe_values(dice, hive_type, rows):
+def draw_stripe_values(dice, hive_type, rows, only_nulls=True):
     """One column's values in one stripe, as text or None: a short run of VALUES, perhaps with nulls."""
     values = VALUES[kind_of(hive_type)]
     first = dice.between(0, len(values) - 1)
     run = values[first : first + dice.choice((1, 1, 2, 3, 6))]
     nulls = dice.choice((0, 0, 0, 0, 0, 30, 30, 100))
-    return [None if dice.chance(nulls) else dice.choice(run) for _ in range(rows)]
+    drawn = [None if dice.chance(nulls) else dice.choice(run) for _ in range(rows)]
+    if only_nulls or any(value is not None for value in drawn):
+        return drawn
+    return draw_stripe_values(dice, hive_type, rows, only_nulls)
 
 
 def pruning_branches(stripes, answer):

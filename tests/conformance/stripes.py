@@ -27,8 +27,8 @@ def _bound(column, text):
     return {"double": float, "decimal": Decimal, "string": str, "varchar": str}.get(column.kind, int)(text)
 
 
-def _statistics(dice, column, oddities):
-    texts = [text for text in draw_stripe_values(dice, column.kind, ROWS) if text is not None]
+def _statistics(dice, column, oddities, only_nulls):
+    texts = [text for text in draw_stripe_values(dice, column.kind, ROWS, only_nulls) if text is not None]
     stats = Stats(len(texts), has_null=len(texts) < ROWS)
     if column.kind == "boolean":
         stats.total = texts.count("true")
@@ -48,13 +48,15 @@ def _statistics(dice, column, oddities):
     return stats
 
 
-def write_stripes(dice, path, fields, count, oddities=0, **options):
+def write_stripes(dice, path, fields, count, oddities=0, only_nulls=True, **options):
     """`oddities` is the percentage of statistics that lack some part."""
     schema = struct_of(fields)
     columns = [column for column in parse_schema(schema) if kind_of(column.kind) in VALUES]
     stripes = [
         Stripe(
-            1000 + number, ROWS, stats={column.id: _statistics(dice, column, oddities) for column in columns}
+            1000 + number,
+            ROWS,
+            stats={column.id: _statistics(dice, column, oddities, only_nulls) for column in columns},
         )
         for number in range(count)
     ]

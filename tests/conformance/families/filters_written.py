@@ -34,9 +34,7 @@ AWKWARD = {
 def _draw_stripe(dice, awkwardness, nulls):
     columns = []
     for hive_type in EVERY_TYPE.values():
-        values = draw_stripe_values(dice, hive_type, ROWS)
-        while not nulls and not any(value is not None for value in values):
-            values = draw_stripe_values(dice, hive_type, ROWS)
+        values = draw_stripe_values(dice, hive_type, ROWS, nulls)
         if hive_type in AWKWARD and dice.chance(awkwardness):
             values[dice.between(0, ROWS - 1)] = dice.choice(AWKWARD[hive_type])
         columns.append(values)
