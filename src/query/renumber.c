@@ -101,8 +101,8 @@ static void number_tests(numbering *state, term *tree, bool is_repeated)
             number_tests(state, tree->operands[i], is_repeated);
         return;
     }
-    const term *read =
-        tree->mistaken_for ? state->written.items[new_number(state, tree->mistaken_for)] : tree;
+    const size_t number = tree->mistaken_for ? new_number(state, tree->mistaken_for) : SIZE_MAX;
+    const term *read = number < state->written.count ? state->written.items[number] : tree;
     new_number(state, read);
     if (is_repeated && term_runs_negated(tree))
         tree->mistaken_for = read;
