@@ -47,7 +47,9 @@ static bool same_replicas(const matching *nights, const block_facts *old, const 
     for (uint32_t i = 0; i < now->host_count; i++)
         if (old->hosts[i] != nights->host_before[now->hosts[i]] ||
             strcmp(hosts_rack(&nights->before->hosts, old->hosts[i]),
-                   hosts_rack(&nights->after->hosts, now->hosts[i])) != 0)
+                   hosts_rack(&nights->after->hosts, now->hosts[i])) != 0 ||
+            strcmp(hosts_address(&nights->before->hosts, old->hosts[i]),
+                   hosts_address(&nights->after->hosts, now->hosts[i])) != 0)
             return false;
     return true;
 }
@@ -120,10 +122,8 @@ static const uint32_t *adopt_hosts(host_table *known, const host_table *others, 
 {
     uint32_t *ids = ARENA_NEW(memory, uint32_t, names_count(&others->names));
     for (uint32_t host = 0; ids && host < names_count(&others->names); host++) {
-        const size_t count = names_count(&known->names);
-        ids[host] = hosts_add(known, others->names.by_id.items[host]);
-        if (ids[host] == NO_NAME ||
-            (ids[host] == count && !hosts_set_rack(known, ids[host], span_of(hosts_rack(others, host)))))
+        ids[host] = hosts_adopt(known, others, host);
+        if (ids[host] == NO_NAME)
             return NULL;
     }
     return ids;

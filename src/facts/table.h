@@ -75,9 +75,6 @@ typedef struct {
     bool is_known;
 } row_bounds;
 
-/* `hosts` always starts with this one. */
-enum { LOCALHOST = 0 };
-
 typedef struct {
     const char *origin; /* what goes before a path to make its address: "", "hdfs://ns1", "s3a://bucket" */
     ARRAY(partition_facts) partitions; /* in name order */

@@ -231,10 +231,12 @@ orcplan_status rewrite_table(const table_facts *table, const plan_config *config
 {
     TRY(table_init(out, table->origin, error));
     TRY(check_limit(table, config, sizes, error));
-    for (uint32_t host = 0; host < names_count(&table->hosts.names); host++)
+    for (uint32_t host = 0; host < names_count(&table->hosts.names); host++) {
         if (hosts_add(&out->hosts, table->hosts.names.by_id.items[host]) != host ||
             !hosts_set_rack(&out->hosts, host, span_of(hosts_rack(&table->hosts, host))))
             return FAIL_NO_MEMORY(error);
+        out->hosts.address_of.items[host] = table->hosts.address_of.items[host];
+    }
     size_t kept = 0;
     for (size_t i = 0; i < table->partitions.count; i++) {
         const old_files old = survey(table, &table->partitions.items[i]);

@@ -82,7 +82,7 @@ const char snapshot_definition[] = "PRAGMA application_id = " NUMBER(
                                                    "  PRIMARY KEY (table_id, schema_id)) WITHOUT ROWID;"
                                                    "CREATE TABLE hosts (\n"
                                                    "  table_id INTEGER, host_id INTEGER, name TEXT NOT NULL, "
-                                                   "rack TEXT NOT NULL,\n"
+                                                   "rack TEXT NOT NULL, address_id INTEGER NOT NULL,\n"
                                                    "  PRIMARY KEY (table_id, host_id)) WITHOUT ROWID;";
 
 #define PART(name, columns, parameters, order)                                                          \
@@ -110,7 +110,7 @@ const table_part table_parts[PART_COUNT] = {
                         "partition_id, position"),
     [PART_SIZES] = PART("file_sizes", "from_bytes, files, bytes", "?,?,?", "from_bytes"),
     [PART_SCHEMAS] = PART("schemas", "schema_id, type, tree", "?,?,?", "schema_id"),
-    [PART_HOSTS] = PART("hosts", "host_id, name, rack", "?,?,?", "host_id"),
+    [PART_HOSTS] = PART("hosts", "host_id, name, rack, address_id", "?,?,?,?", "host_id"),
 };
 
 static uint32_t big_endian(const unsigned char *bytes)

@@ -70,12 +70,15 @@ static orcplan_status fetch_hosts(table_loader *loader)
 {
     host_table *hosts = &loader->facts->hosts;
     cursor row = start_part(loader, PART_HOSTS);
-    while (sql_next(&row)) {
-        const int64_t id = get_integer(&row, 0, UINT32_MAX);
+    for (int64_t id = 0; sql_next(&row); id++) {
+        get_integer(&row, id, id);
         const uint32_t host = hosts_add(hosts, span_of(get_text(&row)));
-        sql_require_memory(&row, host != NO_NAME && hosts_set_rack(hosts, host, span_of(get_text(&row))));
-        sql_require(&row, host == id, "host_id");
+        if (sql_require_memory(&row, host != NO_NAME) && sql_require(&row, host == id, "host_id") &&
+            sql_require_memory(&row, hosts_set_rack(hosts, host, span_of(get_text(&row)))))
+            hosts->address_of.items[host] = (uint32_t)get_integer(&row, 0, UINT32_MAX);
     }
+    for (size_t host = 0; host < hosts->address_of.count; host++)
+        sql_require(&row, hosts->address_of.items[host] < hosts->address_of.count, "address_id");
     return sql_end(&row);
 }
 

@@ -189,6 +189,7 @@ orcplan_status store_table(database *db, const table_record *record, const table
         cursor row = start_row(db, PART_HOSTS, record->summary.id, id, error);
         put_text(&row, hosts_name(&facts->hosts, id));
         put_text(&row, hosts_rack(&facts->hosts, id));
+        put_integer(&row, facts->hosts.address_of.items[id]);
         TRY(finish_row(&row));
     }
     return ORCPLAN_OK;

@@ -127,10 +127,11 @@ bool place_by_ranking(cutter *worker, split *item)
     if (!hosts)
         return false;
     /* Hadoop takes these hosts from topology paths, which hold addresses where other splits have names. */
+    const host_table *table = &worker->rules->table->hosts;
     bool is_uncertain = is_tied(ranking->candidates, count, item->host_count);
     for (uint32_t i = 0; i < item->host_count; i++) {
-        hosts[i] = ranking->candidates[i].host;
-        is_uncertain = is_uncertain || !is_address(hosts_name(&worker->rules->table->hosts, hosts[i]));
+        hosts[i] = table->address_of.items[ranking->candidates[i].host];
+        is_uncertain = is_uncertain || !is_address(hosts_name(table, hosts[i]));
     }
     item->hosts = hosts;
     worker->outcome.hosts_uncertain += is_uncertain;

@@ -15,8 +15,7 @@ static bool is_address(span text)
     return inet_pton(AF_INET, copy, &parsed) == 1 || inet_pton(AF_INET6, copy, &parsed) == 1;
 }
 
-/* Of "address:port" or "[address]:port"; anything else is returned whole. */
-static span without_port(span node)
+span nodes_address(span node)
 {
     const char *colon = memrchr(node.data, ':', node.size);
     if (!colon || is_address(node))
@@ -46,7 +45,7 @@ static span next_field(span *line)
 
 static bool add_name(node_directory *nodes, span node, span name)
 {
-    const span address = without_port(node);
+    const span address = nodes_address(node);
     return map_put(&nodes->name_of, node, name) && map_put(&nodes->name_of, address, name) &&
            map_put(&nodes->address_of, name, address);
 }
@@ -73,7 +72,7 @@ static bool read_hosts_line(node_directory *nodes, report_entry *entry, span lin
         return keep(entry, &entry->name, second) && add_name(nodes, entry->node, second);
     if (span_is_nocase(first, "Rack:") && entry->name.size)
         return map_put(&nodes->listed_rack, entry->name, second);
-    if (is_address(without_port(first)))
+    if (is_address(nodes_address(first)))
         return add_name(nodes, first, second);
     /* Name first, as a spreadsheet may have it; but not a sentence that happens to hold an address. */
     const bool is_reversed = is_address(second) && !span_ends_with(first, ":") && !next_field(&line).size;
@@ -112,7 +111,7 @@ static orcplan_status read_topology_line(node_directory *nodes, span line, orcpl
                         "\"%.*s\" is not followed by a rack, which starts with \"/\"", SPAN_ARGS(host));
         return ORCPLAN_OK; /* a title or a header */
     }
-    host = without_port(host);
+    host = nodes_address(host);
     if (!map_put(&nodes->topology, host, rack))
         return FAIL_NO_MEMORY(error);
     const span earlier = map_get(&nodes->topology, host);
@@ -158,9 +157,9 @@ static uint32_t add_host(block_copier *copier, span node)
     node = span_skip(node, slash ? rack.size + 1 : 0);
     span name = map_get(&directory->name_of, node);
     if (name.size == 0)
-        name = map_get(&directory->name_of, without_port(node));
+        name = map_get(&directory->name_of, nodes_address(node));
     if (name.size == 0) {
-        name = without_port(node);
+        name = nodes_address(node);
         if (copier->unnamed++ == 0)
             copier->first_unnamed = name;
     }
@@ -168,9 +167,11 @@ static uint32_t add_host(block_copier *copier, span node)
         rack = map_get(&directory->listed_rack, name);
     copier->met++;
     copier->unracked += rack.size == 0;
-    const uint32_t host = hosts_add(&copier->table->hosts, name);
-    return host == NO_NAME || (rack.size && !hosts_set_rack(&copier->table->hosts, host, rack)) ? NO_NAME
-                                                                                                : host;
+    host_table *hosts = &copier->table->hosts;
+    const uint32_t host = hosts_add(hosts, name);
+    if (host == NO_NAME || (rack.size && !hosts_set_rack(hosts, host, rack)))
+        return NO_NAME;
+    return hosts_set_address(hosts, host, nodes_address(node)) ? host : NO_NAME;
 }
 
 bool copier_place(block_copier *copier, file_facts *file, const block_facts *blocks, uint32_t count)

@@ -13,6 +13,8 @@ typedef struct {
     bool has_topology;
 } node_directory;
 
+/* Of "address:port" or "[address]:port"; anything else is returned whole. */
+span nodes_address(span node);
 /* `hdfs dfsadmin -report`, or lines of "address name". */
 orcplan_status nodes_load_hosts(node_directory *nodes, const char *path, orcplan_error *error);
 /* Lines of "host rack". */

@@ -64,6 +64,7 @@ int64_t fingerprint_of_table(uint64_t run, const table_facts *facts, const table
     for (uint32_t host = 0; host < names_count(&facts->hosts.names); host++) {
         mix_text(&hash, hosts_name(&facts->hosts, host));
         mix_text(&hash, hosts_rack(&facts->hosts, host));
+        mix_text(&hash, hosts_address(&facts->hosts, host));
     }
     for (size_t i = 0; i < facts->partitions.count; i++) {
         const partition_facts *partition = &facts->partitions.items[i];
@@ -152,12 +153,8 @@ static bool copy_blocks(table_facts *facts, const host_table *old_hosts, const f
         if (!hosts)
             return false;
         for (uint32_t j = 0; j < blocks[i].host_count; j++) {
-            const uint32_t known = blocks[i].hosts[j];
-            const size_t count = names_count(&facts->hosts.names);
-            hosts[j] = hosts_add(&facts->hosts, span_of(hosts_name(old_hosts, known)));
-            if (hosts[j] == NO_NAME ||
-                ((hosts[j] == count || hosts[j] == LOCALHOST) &&
-                 !hosts_set_rack(&facts->hosts, hosts[j], span_of(hosts_rack(old_hosts, known)))))
+            hosts[j] = hosts_adopt(&facts->hosts, old_hosts, blocks[i].hosts[j]);
+            if (hosts[j] == NO_NAME)
                 return false;
         }
         blocks[i].hosts = hosts;

@@ -179,6 +179,7 @@ def test_additions_by_users_and_later_versions_are_passed_over(orcplan, snapshot
         "UPDATE files SET length = length + 1",
         "UPDATE files SET facts = substr(facts, 1, length(facts) - 1)",
         "DELETE FROM hosts WHERE host_id > 0",
+        "UPDATE hosts SET address_id = 99",
         "DELETE FROM schemas",
         "UPDATE schemas SET tree = x'0a050c09000000'",
         "DROP TABLE notes; CREATE VIEW notes AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) "

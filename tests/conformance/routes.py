@@ -67,7 +67,6 @@ class Relaxation:
         self.directory = directory
         self.is_sized = is_sized
         self.skips_lines = skips_lines
-        self.names = {host.address: host.name for host in cluster.hosts}
         # Whether the last outcome's groups could not be compared.
         self.dropped_groups = False
 
@@ -88,8 +87,6 @@ class Relaxation:
             outcome.update(groups=[{}] * len(outcome["groups"]), log=[])
         elif not self.route.is_grouped:
             self._forget_order(outcome)
-        if not self.route.is_grouped:
-            chance.discard("grouping by address")
         return max(chance, default=None)
 
     def _settle_hosts(self, split):
@@ -108,8 +105,8 @@ class Relaxation:
         if _ranked_hosts(blocks, offset, end, False) != _ranked_hosts(blocks, offset, end, True):
             split["hosts"] = None
             return "ties among hosts"
-        split["hosts"] = sorted(self.names.get(host, host) for host in split["hosts"])
-        return "grouping by address" if split["hosts"][0] not in self.names else None
+        split["hosts"].sort()
+        return None
 
     def _forget_order(self, outcome):
         """Threads decide the order of ORC splits. Hive keeps no piece's hosts, and nothing uses weights."""

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/util.h"
+#include "storage/nodes.h"
 #include "storage/remote/document.h"
 #include "storage/remote/webhdfs.h"
 
@@ -59,7 +60,8 @@ static bool add_replica(locator *self, span name, span rack, span address)
     pthread_mutex_lock(&self->store->datanodes_lock);
     const bool is_kept = map_put(&self->store->datanodes, name, address);
     pthread_mutex_unlock(&self->store->datanodes_lock);
-    return is_kept && (rack.size == 0 || hosts_set_rack(&self->hosts, host, rack));
+    return is_kept && (rack.size == 0 || hosts_set_rack(&self->hosts, host, rack)) &&
+ (address.size == 0 || hosts_set_address(&self->hosts, host, nodes_address(address)));
 }
 
 static bool end_block(locator *self)
@@ -187,9 +189,8 @@ static bool adopt_hosts(locator *self, const file_facts *file)
     for (uint32_t i = 0; file->placement == PLACED_BLOCKS && i < file->block_count; i++) {
         uint32_t *hosts = (uint32_t *)file->blocks[i].hosts;
         for (uint32_t j = 0; j < file->blocks[i].host_count; j++) {
-            const span rack = span_of(hosts_rack(&self->hosts, hosts[j]));
-            hosts[j] = hosts_add(&self->table->hosts, span_of(hosts_name(&self->hosts, hosts[j])));
-            if (hosts[j] == NO_NAME || !hosts_set_rack(&self->table->hosts, hosts[j], rack))
+            hosts[j] = hosts_adopt(&self->table->hosts, &self->hosts, hosts[j]);
+            if (hosts[j] == NO_NAME)
                 return false;
         }
     }

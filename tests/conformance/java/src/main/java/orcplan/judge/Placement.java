@@ -88,7 +88,9 @@ final class Placement {
       String name = replica.group(2) + ":" + replica.group(3);
       String host = nameByAddress.getOrDefault(replica.group(2), replica.group(2));
       if (replica.group(1) != null) {
+        // Hadoop's own mappings turn a name into its address first, so both are in one rack.
         rackByHost.putIfAbsent(host, replica.group(1));
+        rackByHost.putIfAbsent(replica.group(2), replica.group(1));
       }
       names.add(name);
       hosts.add(host);
