@@ -37,6 +37,14 @@ bool location_is_hdfs(const char *text)
     return take_scheme(&rest) == &schemes[0];
 }
 
+/* A ? may be part of a name, so only the parameters of a pasted WebHDFS or presigned S3 address count. */
+static bool holds_credential(const char *location)
+{
+    const char *query = strchr(location, '?');
+    return query && (strcasestr(query, "delegation=") || strcasestr(query, "signature=") ||
+                     strcasestr(query, "security-token="));
+}
+
 static orcplan_status parse_remote(const char *text, const struct scheme *scheme, span rest,
                                    const storage_options *options, arena *memory, storage_location *out,
                                    orcplan_error *error)
@@ -51,6 +59,9 @@ static orcplan_status parse_remote(const char *text, const struct scheme *scheme
         return FAIL(error, ORCPLAN_EINVAL, "what follows %s:// must be %s, without a user or password",
                     scheme->name,
                     scheme->open == s3_open ? "a bucket's name" : "HOST[:PORT] or a nameservice");
+    if (holds_credential(text))
+        return FAIL(error, ORCPLAN_EINVAL,
+                    "a location ends with its path: leave out the ? and the token or signature after it");
     if (scheme->open == s3_open && (authority.size == 0 || memchr(authority.data, ':', authority.size)))
         return FAIL(error, ORCPLAN_EINVAL,
                     "write %s://BUCKET/PATH; a server is named with --set fs.s3a.endpoint=URL", scheme->name);

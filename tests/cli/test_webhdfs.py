@@ -343,3 +343,13 @@ def test_tls_is_verified_and_never_dropped(plan, server, table, expected, tmp_pa
 
 def test_a_password_in_a_location_is_refused_and_not_repeated(plan, server):
     assert "hunter2" not in plan(at=f"webhdfs://me:hunter2@{server.address}/w/t", status=2)
+
+
+@pytest.mark.parametrize(
+    "query", ["delegation=", "op=OPEN&Delegation=", "X-Amz-Signature=", "X-Amz-Security-Token="]
+)
+def test_a_token_in_a_location_is_refused_and_not_repeated(plan, server, query):
+    refusal = plan(at=f"webhdfs://{server.address}/w/t?{query}{TOKEN}", status=2)
+    assert "leave out the ?" in refusal
+    assert TOKEN not in refusal
+    assert server.connections == 0
