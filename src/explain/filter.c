@@ -181,10 +181,10 @@ static void advise_shortcuts(plan *built)
 
 orcplan_status advise_on_query(plan *built, orcplan_error *error)
 {
-    const term *root = built->inputs.filter->compiled.root;
+    const term *pushed = built->inputs.filter->compiled.pushed;
     size_t named = 0;
-    if (root && (has_method(built, CUT_ETL) || has_method(built, CUT_BI)))
-        name_obstacles(built, root, &named);
+    if (pushed && (has_method(built, CUT_ETL) || has_method(built, CUT_BI)))
+        name_obstacles(built, pushed, &named);
     if (named > TERMS_NAMED)
         notes_add(&built->count.warnings, "not_pushed_down", "The same goes for %s.",
                   PLURAL_TEXT(named - TERMS_NAMED, "more term"));

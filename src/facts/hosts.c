@@ -6,7 +6,9 @@ uint32_t hosts_add(host_table *hosts, span name)
     if (host != hosts->rack_of.count)
         return host;
     const uint32_t rack = names_add(&hosts->racks, span_of(DEFAULT_RACK));
-    return rack != NO_NAME && ARRAY_PUSH(&hosts->rack_of, rack) && ARRAY_PUSH(&hosts->address_of, host) ? host : NO_NAME;
+    return rack != NO_NAME && ARRAY_PUSH(&hosts->rack_of, rack) && ARRAY_PUSH(&hosts->address_of, host)
+               ? host
+               : NO_NAME;
 }
 
 uint32_t hosts_adopt(host_table *hosts, const host_table *others, uint32_t other)

@@ -149,11 +149,11 @@ static void note_rough_splits(plan *built)
     if (!tez_packed(built))
         return;
     if (built->cut.outcome.hosts_uncertain)
-        notes_add(
-            &count->warnings, "hosts_uncertain",
-            "Hadoop locates a split that spans blocks by its best hosts' addresses. For %s those are tied, which "
-            "it settles by chance, or are not known, so Tez may group them otherwise.",
-            PLURAL_TEXT(built->cut.outcome.hosts_uncertain, "split"));
+        notes_add(&count->warnings, "hosts_uncertain",
+                  "Hadoop locates a split that spans blocks by its best hosts' addresses. For %s those are "
+                  "tied, which "
+                  "it settles by chance, or are not known, so Tez may group them otherwise.",
+                  PLURAL_TEXT(built->cut.outcome.hosts_uncertain, "split"));
     if (built->cut.outcome.bounds_missing)
         notes_add(&count->assumptions, "header_lines",
                   "Hive takes header and footer lines off the splits. Their lengths are not known for %s, so "

@@ -114,7 +114,9 @@ orcplan_status scan_filter_apply(const plan_request *request, partition_list *pa
     if (!root)
         return ORCPLAN_OK;
     read_columns(filter, root);
-    filter->tests_stripes = has_stripe_test(compiled, root);
+    if (!filter_push_down(compiled))
+        return FAIL_NO_MEMORY(error);
+    filter->tests_stripes = has_stripe_test(compiled, compiled->pushed);
     if (filter->tests_stripes && config_pushes_filters(config))
         filter->reading.filter = compiled;
     return ORCPLAN_OK;

@@ -274,6 +274,8 @@ static term *compile_list(compiled_filter *filter, const expression *tree, bool 
                    .type = column.type.kind,
                    .source = tree,
                    .overlooks_not = may_overlook && filter->is_vectorized };
+    if (!filter->rules->casts_lists)
+        model.written_as = class_of(values->type);
     /* Only with casts is it sure that the vectorizer gets as far as this term. */
     if (model.overlooks_not && !filter->rules->casts_lists && !column.is_partition)
         filter_doubt(filter, tree);

@@ -45,13 +45,14 @@ struct term {
     const expression *source;
     const term *mistaken_for; /* Hive's stripe test runs that one, negated, in its place */
     obstacle_kind obstacle;
-    bool is_dropped;     /* an OR that Hive does not test, as one of its operands has an obstacle */
-    bool is_converted;   /* its constant is inside a cast while the oldest optimizer runs */
-    bool is_bare;        /* a boolean column that stands for column = true */
-    bool stays_apart;    /* the optimizer does not merge it */
-    bool overlooks_not;  /* Hive's stripe test takes it for its opposite */
-    bool throws_on_miss; /* Hive's stripe test throws unless one of `values` decides it */
-    unsigned outcomes;   /* a set of `truth`: what it was for the partitions kept so far */
+    value_class written_as; /* of a list whose constants Hive does not cast */
+    bool is_dropped;        /* an OR that Hive does not test, as one of its operands has an obstacle */
+    bool is_converted;      /* its constant is inside a cast while the oldest optimizer runs */
+    bool is_bare;           /* a boolean column that stands for column = true */
+    bool stays_apart;       /* the optimizer does not merge it */
+    bool overlooks_not;     /* Hive's stripe test takes it for its opposite */
+    bool throws_on_miss;    /* Hive's stripe test throws unless one of `values` decides it */
+    unsigned outcomes;      /* a set of `truth`: what it was for the partitions kept so far */
 };
 
 typedef struct {
@@ -69,6 +70,7 @@ typedef void (*column_describer)(const void *context, filter_column *column);
 /* A zeroed filter has no root, and keeps everything. */
 typedef struct {
     term *root;
+    term *pushed; /* what stripes are tested by */
     const filter_rules *rules;
     name_set names;
     filter_column *columns; /* by id in `names` */
@@ -90,6 +92,8 @@ bool filter_compile(const expression *condition, const plan_config *config, colu
                     const void *context, compiled_filter *out);
 /* Applies the optimizer's rewrites, and marks what stripes cannot be tested by. */
 bool filter_optimize(compiled_filter *filter);
+/* Sets `pushed`. Due after the partitions have been judged. */
+bool filter_push_down(compiled_filter *filter);
 void filter_free(compiled_filter *filter);
 
 static inline bool term_is_junction(const term *tree)

@@ -4,10 +4,7 @@
  */
 #include "base/util.h"
 #include "query/ranges.h"
-#include "query/renumber.h"
 #include "query/rounding.h"
-
-enum { MOST_COMBINATIONS = 256 };
 
 typedef struct {
     const term *subject;
@@ -115,10 +112,14 @@ static term *merge_conjuncts(compiled_filter *filter, const term_list *terms, co
     for (size_t i = 0; i < terms->count; i++)
         if (!(wants_value && terms->items[i]->kind == TERM_IS_NULL && terms->items[i]->negated))
             term_list_add(filter, is_list(terms->items[i]) ? &lists : &rest, terms->items[i]);
-    term *list = lists.count > 1 ? merge_ranges(filter, TERM_AND, lists.items, lists.count, source)
-                 : lists.count   ? lists.items[0]
-                                 : NULL;
-    /* Hive drops lists that have nothing in common, as if they were true. */
+    bool share_spelling = true;
+    for (size_t i = 1; i < lists.count; i++)
+        share_spelling &= lists.items[i]->written_as == lists.items[0]->written_as;
+    term *list = !share_spelling   ? NULL
+                 : lists.count > 1 ? merge_ranges(filter, TERM_AND, lists.items, lists.count, source)
+                 : lists.count     ? lists.items[0]
+                                   : NULL;
+    /* Hive drops lists that have no constant written alike, as if they were true. */
     if (list && list->kind != TERM_FALSE)
         term_list_add(filter, &rest, list);
     ARRAY_FREE(&lists);
@@ -315,9 +316,7 @@ static void mark_turned(term *tree)
             tree->operands[i]->obstacle = OBSTACLE_TURNED;
 }
 
-/* Marks the ORs that Hive gives up on. Returns how many terms it sees in `tree` as the operands of an AND: 0
- * if it can test none. */
-static size_t mark_obstacles(compiled_filter *filter, term *tree)
+static void mark_obstacles(compiled_filter *filter, term *tree)
 {
     const bool merges_ranges = filter->rules->merging == MERGES_RANGES;
     if (tree->kind == TERM_AND && merges_ranges)
@@ -328,21 +327,11 @@ static size_t mark_obstacles(compiled_filter *filter, term *tree)
     else if (column && column->is_known && !filter_has_statistics(filter, tree->type))
         tree->obstacle = OBSTACLE_TYPE;
     if (tree->obstacle || !term_is_junction(tree))
-        return !tree->obstacle;
-    size_t sum = 0, product = 1;
-    for (size_t i = 0; i < tree->count; i++) {
-        const size_t parts = mark_obstacles(filter, tree->operands[i]);
-        sum += parts > 0;
-        product = MIN(product * parts, MOST_COMBINATIONS + 1);
-    }
-    if (tree->kind == TERM_AND)
-        return sum;
-    if (merges_ranges && becomes_tuples(filter, tree))
+        return;
+    for (size_t i = 0; i < tree->count; i++)
+        mark_obstacles(filter, tree->operands[i]);
+    if (tree->kind == TERM_OR && merges_ranges && becomes_tuples(filter, tree))
         tree->obstacle = OBSTACLE_TUPLES;
-    else if (product > MOST_COMBINATIONS && filter->rules->limits_combinations)
-        tree->obstacle = OBSTACLE_COMBINATIONS;
-    tree->is_dropped = product == 0;
-    return product > 0 && tree->obstacle != OBSTACLE_TUPLES;
 }
 
 bool filter_optimize(compiled_filter *filter)
@@ -360,9 +349,5 @@ bool filter_optimize(compiled_filter *filter)
     if (filter->rules->cuts_timestamps)
         round_required_timestamps(filter, filter->root);
     mark_obstacles(filter, filter->root);
-    if (filter->rules->renumbers_tests)
-        filter_renumber(filter);
-    if (filter->is_random || filter->root->is_bare)
-        filter->root->obstacle = filter->is_random ? OBSTACLE_RANDOM : OBSTACLE_ALONE;
     return !filter->out_of_memory;
 }

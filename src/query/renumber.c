@@ -144,7 +144,7 @@ static void number_filter(numbering *state, term *tree)
 void filter_renumber(compiled_filter *filter)
 {
     numbering state = { .filter = filter };
-    term *testable = testable_part(&state, filter->root);
+    term *testable = testable_part(&state, filter->pushed);
     if (has_repeats(testable, false)) {
         const bool is_modelled = nesting(testable) == 1 && !state.unknown;
         if (is_modelled)

@@ -6,6 +6,7 @@ const filter_rules filter_rules_0_13 = {
     .lookup = FINDS_BY_POSITION,
     .between = OVERLOOKS_INFIX_NOT,
     .renumbers_tests = true,
+    .joins_in_pairs = true,
 };
 
 #define ALL_OF_2_3                                                                                        \

@@ -56,6 +56,7 @@ typedef struct filter_rules {
     bool rounds_decimals_to_float; /* an uncast one, against a double */
     bool limits_combinations;      /* gives up on an OR of ANDs that multiplies out past 256 */
     bool renumbers_tests;          /* and mixes them up in an OR of ANDs */
+    bool joins_in_pairs;           /* a AND b AND c is (a AND b) AND c */
     bool knows_nulls;              /* reads hasNull, booleans, timestamps and the writer's version */
     bool doubts_empty_statistics;  /* no values and no nulls means that none were kept */
     bool reads_ranges;             /* counts values first; reads cut bounds, nanoseconds and the calendar */

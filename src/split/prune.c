@@ -188,7 +188,7 @@ bool prune_stripes(cutter *worker, const split_source *source, const bool **kept
                              .lacks_statistics = !tail->stripe_statistics };
     for (; tester.stripe < tail->stripe_count; tester.stripe++) {
         verdicts[tester.stripe] =
-            tester.stripe >= tail->stripes_with_statistics || may_hold(&tester, filter->root);
+            tester.stripe >= tail->stripes_with_statistics || may_hold(&tester, filter->pushed);
         if (!verdicts[tester.stripe]) {
             tally->stripes_pruned++;
             tally->bytes_pruned = saturating_add(tally->bytes_pruned, tail->stripes[tester.stripe].length);

@@ -102,7 +102,10 @@ def test_ties_among_hosts_make_an_estimate_only_if_tez_groups(orcplan, tmp_path)
 def test_a_split_that_spans_blocks_is_located_by_address(orcplan, tmp_path):
     hosts = [Host(f"node{n}", f"127.0.0.{n}") for n in range(1, 5)]
     table, files = tmp_path / "warehouse" / "t", {}
-    for name, blocks in (("a", [Block(128 * MIB, hosts[:2]), Block(2 * MIB, hosts[2:])]), ("b", [Block(MIB, hosts[2:])])):
+    for name, blocks in (
+        ("a", [Block(128 * MIB, hosts[:2]), Block(2 * MIB, hosts[2:])]),
+        ("b", [Block(MIB, hosts[2:])]),
+    ):
         write_text(table / name, sum(block.length for block in blocks))
         files[str(table / name)] = blocks
     (tmp_path / "fsck").write_text(fsck_report(files))
@@ -111,7 +114,10 @@ def test_a_split_that_spans_blocks_is_located_by_address(orcplan, tmp_path):
     orcplan("scan", table.parent, "--output", tmp_path / "s.db", *placement)
     for source in ((table, *placement), ("t", "--snapshot", tmp_path / "s.db")):
         result = orcplan.json("plan", *source, "--slots", 1, "--detail")
-        assert [split["hosts"] for split in result["splits"]] == [["127.0.0.1", "127.0.0.2"], ["node3", "node4"]]
+        assert [split["hosts"] for split in result["splits"]] == [
+            ["127.0.0.1", "127.0.0.2"],
+            ["node3", "node4"],
+        ]
         assert result["accuracy"] == "exact"
 
 

@@ -131,6 +131,24 @@ def test_partitions_kept(plan, daily, condition, kept):
     assert result["accuracy"] == "exact"
 
 
+@pytest.mark.parametrize(
+    ("hive", "condition", "kept"),
+    [
+        ("3.1", "(dt = '1' and id = 5) or (dt = '2' and id = 105)", [0, 1]),
+        ("3.1", "(dt = '1' and id = 5) or (dt = '2' and id = 105) or n = 3", [0, 3]),
+        ("3.1", "(dt = '1' and id = 5) or n = 3 or (dt = '2' and id = 105)", [0, 3]),
+        ("0.13", "(dt = '1' and id = 5) or n = 3 or (dt = '2' and id = 105)", [0, 1, 3]),
+        ("4.1", "dt = '2' or id = 5", [0, 1, 2, 3]),
+        ("4.1", "(dt = '2' or id = 5) and n < 3", [0]),
+    ],
+)
+def test_terms_that_the_partitions_settle(plan, tmp_path, hive, condition, kept):
+    table = write_table(tmp_path, ["dt=1"])
+    route = "hive.input.format=org.apache.hadoop.hive.ql.io.HiveInputFormat"
+    pushing = ("--set", "hive.optimize.index.filter=true", "--set", route)
+    assert stripes_of(plan(table, "--hive", hive, *pushing, "--where", condition)) == kept
+
+
 def test_escaped_and_default_partitions(plan, tmp_path):
     table = write_table(tmp_path, ["p=a%2Fb", "p=c", f"p={DEFAULT}"])
     assert partitions_of(plan(table, "--where", "p = 'a/b'"), table) == ["p=a%2Fb"]

@@ -157,6 +157,16 @@ class Filters:
         return self.tree(columns, self.dice.choice(("and", "and", "or")))
 
 
+class PlainFilters(Filters):
+    """Writes each constant in its column's own type."""
+
+    def spelling(self, column):
+        kind = self.kinds[column]
+        if kind == "timestamp":
+            return lambda text: f"timestamp '{text}'"
+        return self.quoted if kind in TEXTS else str
+
+
 def create_table(columns, partition_columns=None):
     def listed(fields):
         return ", ".join(f"`{name}` {kind}" for name, kind in fields.items())

@@ -61,7 +61,7 @@ static bool add_replica(locator *self, span name, span rack, span address)
     const bool is_kept = map_put(&self->store->datanodes, name, address);
     pthread_mutex_unlock(&self->store->datanodes_lock);
     return is_kept && (rack.size == 0 || hosts_set_rack(&self->hosts, host, rack)) &&
- (address.size == 0 || hosts_set_address(&self->hosts, host, nodes_address(address)));
+           (address.size == 0 || hosts_set_address(&self->hosts, host, nodes_address(address)));
 }
 
 static bool end_block(locator *self)

@@ -3,9 +3,8 @@
 from conformance.jvm import ALL_PROFILES
 from conformance.predicates import (
     EVERY_TYPE,
-    TEXTS,
     VALUES,
-    Filters,
+    PlainFilters,
     kind_of,
     pruning_branches,
     statement_case,
@@ -18,16 +17,6 @@ RECORDED = 15
 BRANCHES = ("filter: keeps some stripes", "filter: keeps every stripe")
 STRIPES = 16
 COMPARABLE = ("y", "h", "i", "j", "l", "d", "s", "u", "v", "c")
-
-
-class PlainFilters(Filters):
-    """Writes each constant in its column's own type."""
-
-    def spelling(self, column):
-        kind = self.kinds[column]
-        if kind == "timestamp":
-            return lambda text: f"timestamp '{text}'"
-        return self.quoted if kind in TEXTS else str
 
 
 def _alternatives(dice, filters):
