@@ -1,4 +1,4 @@
-"""Partition terms among data terms, where those that every kept partition settles drop out of the stripe test."""
+"""Partition terms among data terms: those that the kept partitions settle may leave the stripe test."""
 
 from conformance.case import Partition
 from conformance.jvm import ALL_PROFILES
