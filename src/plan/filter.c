@@ -44,16 +44,10 @@ static void read_columns(scan_filter *filter, const term *tree)
         read_columns(filter, tree->operands[i]);
 }
 
-static bool is_partition_column(void *compiled, const char *name)
-{
-    const compiled_filter *filter = compiled;
-    return filter->columns[names_find(&filter->names, span_of(name))].is_partition;
-}
-
 bool term_spares_data(const compiled_filter *filter, const term *tree)
 {
     if (tree->kind == TERM_OTHER)
-        return expression_each_column(tree->source, is_partition_column, (void *)filter);
+        return expression_each_column(tree->source, filter_names_partition, (void *)filter);
     if (term_is_leaf(tree))
         return filter->columns[tree->column].is_partition;
     for (size_t i = 0; i < tree->count; i++)
@@ -108,6 +102,8 @@ orcplan_status scan_filter_apply(const plan_request *request, partition_list *pa
         (filter->partitions_pruned || request->table->directories_pruned ||
          (partitions->count && *partitions->items[0]->name)))
         compiled->invalid = compiled->invalid_if_partitioned;
+    if (!compiled->invalid && root && config->ppd)
+        compiled->invalid = partitions_unprunable_list(compiled, root);
     filter->is_false |= root && partitions_settle(compiled, root) == TRUTH_FALSE;
     if (filter->is_false)
         partitions->count = 0;

@@ -137,6 +137,15 @@ static term *unfit(compiled_filter *filter, const expression *tree, bool negated
     return other(filter, tree, negated, OBSTACLE_TYPE);
 }
 
+/* The oldest compiler leaves a constant false in the filter, on which its partition pruner throws. */
+static term *unfolded_false(compiled_filter *filter, const expression *tree, bool negated)
+{
+    filter->invalid_if_partitioned = tree;
+    term *result = other(filter, tree, negated, OBSTACLE_TYPE);
+    result->is_false = true;
+    return result;
+}
+
 static term *compile_comparison(compiled_filter *filter, const expression *tree, bool negated)
 {
     const size_t side = tree->operands[0]->traits & USES_COLUMN ? 0 : 1;
@@ -161,11 +170,9 @@ static term *compile_comparison(compiled_filter *filter, const expression *tree,
     const fit outcome = fit_compared(filter, &column, holds_when, literal, &constant);
     if (is_refused && outcome != NEVER_EQUALS && !filter->refused)
         filter->refused = tree;
-    if (outcome == NEVER_EQUALS && !folds_constants(filter) && !negated)
-        filter->invalid_if_partitioned = tree; /* the oldest partition pruner throws on a constant false */
     if (outcome == NEVER_EQUALS)
         return folds_constants(filter) ? term_constant(filter, negated)
-                                       : other(filter, tree, negated, OBSTACLE_TYPE);
+                                       : unfolded_false(filter, tree, negated);
     if (outcome == FITS_AS_NULL)
         return holds_when & IS_NULL_SAFE ? other(filter, tree, negated, OBSTACLE_NULL)
                                          : always_null(filter, tree, negated);
@@ -246,7 +253,7 @@ static bool list_compiles(const compiled_filter *filter, const filter_column *co
         return true;
     if (folds_constants(filter))
         return item->type == column->type.kind || class_of(item->type) < CLASS_DATE;
-    return item->type == column->type.kind && !column->is_partition;
+    return item->type == column->type.kind;
 }
 
 static term *compile_list(compiled_filter *filter, const expression *tree, bool negated)
@@ -263,6 +270,10 @@ static term *compile_list(compiled_filter *filter, const expression *tree, bool 
     const filter_column column = column_against(filter, id, values);
     if (is_in && !list_compiles(filter, &column, values))
         filter->invalid = tree;
+    /* A pruner that has only strings puts '10' before '2'. */
+    if (!is_in && column.is_partition && filter->rules->prunes_untyped &&
+        class_of(column.type.kind) == CLASS_INTEGER && class_of(values->type) == CLASS_TEXT)
+        filter_doubt(filter, tree);
     if (!filter_has_statistics(filter, column.type.kind))
         return other(filter, tree, negated, OBSTACLE_TYPE);
 
@@ -342,14 +353,37 @@ static term *compile_junction(compiled_filter *filter, const expression *tree, b
     return term_join(filter, (tree->kind == EXPRESSION_AND) != negated ? TERM_AND : TERM_OR, &operands, tree);
 }
 
+bool filter_names_partition(void *filter, const char *name)
+{
+    const compiled_filter *compiled = filter;
+    return compiled->columns[names_find(&compiled->names, span_of(name))].is_partition;
+}
+
+static bool is_data_column(void *filter, const char *name)
+{
+    return !filter_names_partition(filter, name);
+}
+
+static void mark_inside_not(term *tree)
+{
+    tree->is_inside_not = !term_is_junction(tree);
+    for (size_t i = 0; term_is_junction(tree) && i < tree->count; i++)
+        mark_inside_not(tree->operands[i]);
+}
+
 static term *compile_negation(compiled_filter *filter, const expression *tree, bool negated)
 {
     const expression *operand = tree->operands[0];
+    const expression *invalid_before = filter->invalid_if_partitioned;
     term *result = compile(filter, operand, !negated);
+    filter->invalid_if_partitioned = invalid_before; /* the pruner looks no further than a NOT */
     const bool is_infix = operand->source.data == tree->source.data;
     if (is_infix && operand->kind == EXPRESSION_BETWEEN && result->kind == TERM_BETWEEN &&
         filter->rules->between == OVERLOOKS_INFIX_NOT)
         result->overlooks_not = true;
+    if (filter->rules->prunes_untyped && term_is_junction(result) &&
+        !expression_each_column(operand, is_data_column, filter))
+        mark_inside_not(result);
     return result;
 }
 

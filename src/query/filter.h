@@ -49,10 +49,13 @@ struct term {
     bool is_dropped;        /* an OR that Hive does not test, as one of its operands has an obstacle */
     bool is_converted;      /* its constant is inside a cast while the oldest optimizer runs */
     bool is_bare;           /* a boolean column that stands for column = true */
-    bool stays_apart;       /* the optimizer does not merge it */
-    bool overlooks_not;     /* Hive's stripe test takes it for its opposite */
-    bool throws_on_miss;    /* Hive's stripe test throws unless one of `values` decides it */
-    unsigned outcomes;      /* a set of `truth`: what it was for the partitions kept so far */
+    bool is_inside_not;     /* a test within the NOT of an AND or OR that names a partition column */
+    bool is_false; /* before any negation: an equality with a constant that the column's type cannot hold */
+    bool stays_apart;          /* the optimizer does not merge it */
+    bool overlooks_not;        /* Hive's stripe test takes it for its opposite */
+    bool throws_on_miss;       /* Hive's stripe test throws unless one of `values` decides it */
+    unsigned outcomes;         /* a set of `truth`: what it was for the partitions kept so far */
+    unsigned leading_outcomes; /* the same, of a junction's operands before the first that needs data */
 };
 
 typedef struct {
@@ -95,6 +98,8 @@ bool filter_optimize(compiled_filter *filter);
 /* Sets `pushed`. Due after the partitions have been judged. */
 bool filter_push_down(compiled_filter *filter);
 void filter_free(compiled_filter *filter);
+/* For expression_each_column(). */
+bool filter_names_partition(void *filter, const char *name);
 
 static inline bool term_is_junction(const term *tree)
 {

@@ -4,15 +4,19 @@
 
 #define DEFAULT_PARTITION "__HIVE_DEFAULT_PARTITION__"
 
-/* The compiler takes the default partition's value as NULL. To the metastore it is a string like any other.
- */
-typedef enum { DEFAULT_IS_NULL, DEFAULT_IS_TEXT } default_reading;
+/* How the default partition's value is read. */
+typedef enum {
+    DEFAULT_IS_NULL,    /* by the compiler */
+    DEFAULT_IS_TEXT,    /* by the metastore, in a string column */
+    DEFAULT_IS_UNTYPED, /* by the oldest pruner: a string in any column */
+} default_reading;
 
 /* One partition's values. */
 typedef struct {
     partition_judge *judge;
     evaluator values;
     bool has_default, records, out_of_memory;
+    bool data_is_null; /* in the terms that `is_inside_not` */
 } partition_reader;
 
 static char *unescape(span text, arena *memory)
@@ -37,8 +41,9 @@ static bool load_value(partition_reader *reader, span part, default_reading defa
     if (!key || !text)
         return false;
     const schema_type *declared = definition_find(reader->judge->declared, key);
-    const type_kind type = declared ? declared->kind : TYPE_STRING;
     const bool is_default = strcmp(text, DEFAULT_PARTITION) == 0;
+    const type_kind type =
+        declared && !(is_default && defaults == DEFAULT_IS_UNTYPED) ? declared->kind : TYPE_STRING;
     reader->has_default |= is_default;
     *column = (column_value){ key,
                               type == TYPE_BOOLEAN ? sql_boolean(span_is_nocase(after, "true"))
@@ -81,6 +86,8 @@ static truth read_other(partition_reader *reader, const term *test)
     const expression *tree = test->source;
     const bool holds_null = test->obstacle == OBSTACLE_NULL; /* which Hive mistakes for another column */
     sql_value result;
+    if (test->is_false)
+        return truth_of(false, test);
     if (holds_null || tree->traits & USES_RANDOM || !expression_each_column(tree, is_known, &reader->values))
         return TRUTH_UNDECIDED;
     const computation outcome = evaluate(&reader->values, tree, &result);
@@ -100,12 +107,22 @@ static int compare_to_constant(const void *value, const void *constant)
     return value_compare(value, &trimmed);
 }
 
+/* The default partition's name in a column of another type. It sorts after every date, and is no number. */
+static truth read_untyped(const term *test)
+{
+    if (test->kind == TERM_IS_NULL || test->kind == TERM_IN || test->holds_when & IS_NULL_SAFE)
+        return truth_of(false, test);
+    return class_of(test->type) == CLASS_DATE ? truth_of(test->holds_when & IS_GREATER, test) : TRUTH_NULL;
+}
+
 static truth read_leaf(partition_reader *reader, const term *test)
 {
     const filter_column *column = &reader->judge->filter->columns[test->column];
     const sql_value *given = column->is_partition ? evaluator_column(&reader->values, column->name) : NULL;
     if (!given)
         return TRUTH_UNDECIDED;
+    if (given->type == TYPE_STRING && column->type.kind != TYPE_STRING && class_of(test->type) != CLASS_TEXT)
+        return read_untyped(test);
     sql_value converted = *given;
     const sql_value *value = &converted;
     const computation outcome = value_cast(&converted, test->type, reader->values.memory);
@@ -131,26 +148,34 @@ static truth read_term(partition_reader *reader, term *tree)
         value = read_other(reader, tree);
     else if (term_is_leaf(tree))
         value = read_leaf(reader, tree);
+    if (value == TRUTH_UNDECIDED && tree->is_inside_not && reader->data_is_null)
+        value = TRUTH_NULL;
+    truth leading = value;
+    bool is_leading = true;
     for (size_t i = 0; term_is_junction(tree) && i < tree->count; i++) {
         const truth one = read_term(reader, tree->operands[i]);
+        is_leading &= one != TRUTH_UNDECIDED;
         value = tree->kind == TERM_AND ? MIN(value, one) : MAX(value, one);
+        leading = is_leading ? value : leading;
     }
-    if (reader->records)
+    if (reader->records) {
         tree->outcomes |= value;
+        tree->leading_outcomes |= leading;
+    }
     return value;
 }
 
 /* Whether a term is part of what Hive sends to the metastore. */
-static bool is_sent(const partition_reader *reader, const term *tree)
+static bool is_sent(const compiled_filter *filter, const term *tree)
 {
     if (term_is_leaf(tree))
-        return reader->judge->filter->columns[tree->column].is_partition;
+        return filter->columns[tree->column].is_partition;
     if (tree->kind == TERM_OTHER)
         return tree->obstacle != OBSTACLE_NULL && !(tree->source->traits & USES_RANDOM) &&
-               expression_each_column(tree->source, is_known, (void *)&reader->values);
+               expression_each_column(tree->source, filter_names_partition, (void *)filter);
     size_t sent = 0;
     for (size_t i = 0; i < tree->count; i++)
-        sent += is_sent(reader, tree->operands[i]);
+        sent += is_sent(filter, tree->operands[i]);
     return tree->kind == TERM_OR ? sent == tree->count : sent > 0;
 }
 
@@ -158,7 +183,7 @@ static bool is_sent(const partition_reader *reader, const term *tree)
 static bool suits_metastore(const partition_reader *reader, const term *tree)
 {
     const compiled_filter *filter = reader->judge->filter;
-    if (!is_sent(reader, tree))
+    if (!is_sent(filter, tree))
         return true;
     if (tree->kind == TERM_OTHER)
         return filter->rules->metastore_takes_like && !tree->negated &&
@@ -169,6 +194,17 @@ static bool suits_metastore(const partition_reader *reader, const term *tree)
     for (size_t i = 0; suits && i < tree->count; i++)
         suits = suits_metastore(reader, tree->operands[i]);
     return suits;
+}
+
+const expression *partitions_unprunable_list(const compiled_filter *filter, const term *tree)
+{
+    if (!filter->rules->prunes_untyped || !is_sent(filter, tree))
+        return NULL;
+    const expression *found =
+        tree->kind == TERM_IN && class_of(tree->type) >= CLASS_DATE ? tree->source : NULL;
+    for (size_t i = 0; !found && term_is_junction(tree) && i < tree->count; i++)
+        found = partitions_unprunable_list(filter, tree->operands[i]);
+    return found;
 }
 
 static partition_reader open_reader(partition_judge *judge)
@@ -200,13 +236,16 @@ bool partition_is_kept(partition_judge *judge, span name, bool *is_kept)
     if (!root)
         return true;
     partition_reader reader = open_reader(judge);
-    if (!load_values(&reader, name, DEFAULT_IS_NULL))
+    const bool is_untyped = judge->filter->rules->prunes_untyped;
+    if (!load_values(&reader, name, is_untyped ? DEFAULT_IS_UNTYPED : DEFAULT_IS_NULL))
         return false;
+    reader.data_is_null = is_untyped;
     /* A value that does not convert makes a test NULL, and Hive keeps that partition to be safe. */
     *is_kept = read_term(&reader, root) > (reader.has_default ? TRUTH_NULL : TRUTH_FALSE);
+    reader.data_is_null = false;
     if (reader.has_default && !load_values(&reader, name, DEFAULT_IS_TEXT))
         return false;
-    if (reader.has_default && suits_metastore(&reader, root)) {
+    if (reader.has_default && !is_untyped && suits_metastore(&reader, root)) {
         const bool metastore_keeps = read_term(&reader, root) > TRUTH_NULL;
         judge->depends_on_metastore |= metastore_keeps != *is_kept;
         *is_kept = metastore_keeps;
@@ -239,10 +278,13 @@ static bool hides_variation(const compiled_filter *filter, const term *test)
 
 unsigned partitions_settle(const compiled_filter *filter, const term *tree)
 {
+    const unsigned deciding = tree->kind == TERM_AND ? TRUTH_FALSE : TRUTH_TRUE;
+    if (filter->rules->joins_in_pairs && term_is_junction(tree) && tree->leading_outcomes == deciding)
+        return deciding;
     bool is_undecided = hides_variation(filter, tree);
     for (size_t i = 0; term_is_junction(tree) && i < tree->count; i++) {
         const unsigned one = partitions_settle(filter, tree->operands[i]);
-        if (one == (tree->kind == TERM_AND ? TRUTH_FALSE : TRUTH_TRUE))
+        if (one == deciding)
             return one;
         is_undecided |= (one & TRUTH_UNDECIDED) != 0;
     }
@@ -269,7 +311,8 @@ bool sieve_passes(directory_sieve *sieve, span name)
     /* A filter that is false by itself is the plan's to report. */
     if (!sieve->filter.root || sieve->filter.root->kind == TERM_FALSE)
         return true;
-    for (default_reading defaults = DEFAULT_IS_NULL; defaults <= DEFAULT_IS_TEXT; defaults++) {
+    const default_reading last = sieve->filter.rules->prunes_untyped ? DEFAULT_IS_UNTYPED : DEFAULT_IS_TEXT;
+    for (default_reading defaults = DEFAULT_IS_NULL; defaults <= last; defaults++) {
         partition_reader reader = open_reader(&sieve->judge);
         if (!load_values(&reader, name, defaults) ||
             read_term(&reader, sieve->filter.root) > (reader.has_default ? TRUTH_NULL : TRUTH_FALSE))

@@ -65,21 +65,28 @@ static void spare_from_vectorizer(const compiled_filter *filter, term *tree, boo
         spare_from_vectorizer(filter, tree->operands[i], is_gone);
 }
 
+/* A release that casts nothing takes it for a test, and finds no statistics for it to misfit. */
+static bool is_partition_misfit(compiled_filter *filter, const term *tree)
+{
+    return filter->rules->prunes_untyped && tree->kind == TERM_OTHER && tree->obstacle == OBSTACLE_TYPE &&
+           !tree->is_false && expression_each_column(tree->source, filter_names_partition, filter);
+}
+
 /* Marks the ORs that Hive gives up on. Returns how many terms it sees in `tree` as the operands of an AND: 0
  * if it can test none. */
-static size_t mark_dropped(const filter_rules *rules, term *tree)
+static size_t mark_dropped(compiled_filter *filter, term *tree)
 {
     if (tree->obstacle || !term_is_junction(tree))
-        return !tree->obstacle;
+        return !tree->obstacle || is_partition_misfit(filter, tree);
     size_t sum = 0, product = 1;
     for (size_t i = 0; i < tree->count; i++) {
-        const size_t parts = mark_dropped(rules, tree->operands[i]);
+        const size_t parts = mark_dropped(filter, tree->operands[i]);
         sum += parts > 0;
         product = MIN(product * parts, MOST_COMBINATIONS + 1);
     }
     if (tree->kind == TERM_AND)
         return sum;
-    if (product > MOST_COMBINATIONS && rules->limits_combinations)
+    if (product > MOST_COMBINATIONS && filter->rules->limits_combinations)
         tree->obstacle = OBSTACLE_COMBINATIONS;
     tree->is_dropped = product == 0;
     return product > 0;
@@ -93,7 +100,7 @@ bool filter_push_down(compiled_filter *filter)
         spare_from_vectorizer(filter, filter->root, false);
     term *pushed = as_scan_sees(filter, filter->root);
     filter->pushed = pushed;
-    mark_dropped(filter->rules, pushed);
+    mark_dropped(filter, pushed);
     if (filter->rules->renumbers_tests)
         filter_renumber(filter);
     if (filter->is_random || pushed->is_bare)

@@ -3,6 +3,7 @@
 const filter_rules filter_rules_0_13 = {
     .narrowing = NARROWS_NUMBERS,
     .unoptimized = &filter_rules_0_13,
+    .prunes_untyped = true,
     .lookup = FINDS_BY_POSITION,
     .between = OVERLOOKS_INFIX_NOT,
     .renumbers_tests = true,

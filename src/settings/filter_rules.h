@@ -45,7 +45,8 @@ typedef struct filter_rules {
     bool cuts_timestamps; /* a TIMESTAMP literal keeps only milliseconds, or in a required equality seconds */
     type_check_rule type_checks;
     bool metastore_takes_like;
-    bool vectorizes; /* by default */
+    bool prunes_untyped; /* partition values are strings to the pruner, and data terms under a NOT are NULL */
+    bool vectorizes;     /* by default */
     /* Those that apply instead with hive.cbo.enable off, or if there is a <=>. NULL if not modelled. */
     const struct filter_rules *unoptimized;
 

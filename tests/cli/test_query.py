@@ -158,6 +158,26 @@ def test_escaped_and_default_partitions(plan, tmp_path):
     assert message(result, "default_partition")
 
 
+@pytest.mark.parametrize(
+    ("condition", "oldest", "newest"),
+    [
+        ("day is null", [], [DEFAULT]),
+        ("day is not null", ["2020-01-01", DEFAULT], ["2020-01-01"]),
+        ("day > date '2020-06-01'", [DEFAULT], []),
+    ],
+)
+def test_the_default_partition_is_a_string_to_0_13(plan, tmp_path, condition, oldest, newest):
+    table = write_table(tmp_path / "t", ["day=2020-01-01", f"day={DEFAULT}"])
+    definition = tmp_path / "t.sql"
+    definition.write_text(
+        "create table t (id bigint, city string, n int, flag boolean) partitioned by (day date) stored as orc"
+    )
+    route = "hive.input.format=org.apache.hadoop.hive.ql.io.HiveInputFormat"
+    for hive, kept in (("0.13", oldest), ("4.1", newest)):
+        result = plan(table, "--hive", hive, "--set", route, "--table-ddl", definition, "--where", condition)
+        assert partitions_of(result, table) == [f"day={value}" for value in kept]
+
+
 def test_a_pruned_directory_is_not_listed(orcplan, tmp_path):
     table = write_table(tmp_path, ["p=1", "p=2"])
     (table / "p=2/broken").symlink_to("nowhere")

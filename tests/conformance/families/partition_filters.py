@@ -74,8 +74,6 @@ class PartitionFilters(Filters):
 
 def generate(dice, workspace):
     partition_columns, names, values = dice.choice(TABLES)
-    if workspace.profile == "0.13":
-        names = [name for name in names if DEFAULT not in name]
     for name in names:
         write_stripes(dice, workspace.table / name / "000000_0", COLUMNS, 2)
     tested = {**partition_columns, **(COLUMNS if dice.chance(40) else {})}
