@@ -233,7 +233,7 @@ static term *compile_tuples(compiled_filter *filter, const expression *tree, boo
 static term *finish_in(compiled_filter *filter, term model, const sql_value *values, size_t count,
                        bool has_null)
 {
-    model.stays_apart = model.source->operand_count > LONG_LIST;
+    model.stays_apart = rewrites_freely(filter) && model.source->operand_count > LONG_LIST;
     if (rewrites_freely(filter) && !model.stays_apart) {
         if (count == 0 || (has_null && model.negated))
             return term_constant(filter, model.negated && !has_null);

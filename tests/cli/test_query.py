@@ -93,6 +93,7 @@ def test_stripes_kept(plan, flat, condition, kept):
         ("3.1", "n not between 0 and 1", [0, 1]),
         ("3.1", "n = 2.0", [0, 1, 2, 3]),
         ("4.1", "n = 2.0", [2]),
+        ("3.1", f"id in (5, {', '.join(map(str, range(100, 120)))}) and id in (6, 105)", [1]),
         ("4.1", "n between 2 and 2 and id > 0", [0, 1, 2, 3]),
         ("4.1", "n between 2 and 2 and id in (5, 205)", [2]),
         ("3.1", "(id = 5 and n = 0) or (id = 105 and n = 1)", [0, 1]),
