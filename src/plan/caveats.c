@@ -151,8 +151,7 @@ static void note_rough_splits(plan *built)
     if (built->cut.outcome.hosts_uncertain)
         notes_add(&count->warnings, "hosts_uncertain",
                   "Hadoop locates a split that spans blocks by its best hosts' addresses. For %s those are "
-                  "tied, which "
-                  "it settles by chance, or are not known, so Tez may group them otherwise.",
+                  "tied, which it settles by chance, or are not known, so Tez may group them otherwise.",
                   PLURAL_TEXT(built->cut.outcome.hosts_uncertain, "split"));
     if (built->cut.outcome.bounds_missing)
         notes_add(&count->assumptions, "header_lines",

@@ -33,8 +33,7 @@ static bool read_column(void *context, const char *name)
 /* A term that the partitions settle, the same way for all of them, is dropped and reads nothing. */
 static void read_columns(scan_filter *filter, const term *tree)
 {
-    const unsigned settled = partitions_settle(&filter->compiled, tree);
-    if (settled == TRUTH_TRUE || settled == TRUTH_FALSE)
+    if (is_settled(partitions_settle(&filter->compiled, tree)))
         return;
     if (tree->kind == TERM_OTHER)
         expression_each_column(tree->source, read_column, &filter->reading);

@@ -26,6 +26,11 @@ bool partition_is_kept(partition_judge *judge, span name, bool *is_kept);
  * anything else if the term stays. */
 unsigned partitions_settle(const compiled_filter *filter, const term *tree);
 
+static inline bool is_settled(unsigned outcomes)
+{
+    return outcomes == TRUTH_TRUE || outcomes == TRUTH_FALSE;
+}
+
 /* The first IN list of dates or timestamps that reaches a pruner which has only strings, and so throws. */
 const expression *partitions_unprunable_list(const compiled_filter *filter, const term *tree);
 

@@ -6,11 +6,6 @@
 
 enum { MOST_COMBINATIONS = 256 };
 
-static bool is_settled(unsigned outcomes)
-{
-    return outcomes == TRUTH_TRUE || outcomes == TRUTH_FALSE;
-}
-
 /* Takes out the terms that are the same for every partition kept. */
 static term *unsettled_part(compiled_filter *filter, term *tree)
 {
