@@ -91,7 +91,7 @@ bool filter_push_down(compiled_filter *filter)
 {
     if (!filter->root)
         return true;
-    if (filter->is_vectorized)
+    if (filter->is_vectorized && filter->rules->between == OVERLOOKS_VECTORIZED_NOT)
         spare_from_vectorizer(filter, filter->root, false);
     term *pushed = as_scan_sees(filter, filter->root);
     filter->pushed = pushed;

@@ -150,6 +150,19 @@ def test_terms_that_the_partitions_settle(plan, tmp_path, hive, condition, kept)
     assert stripes_of(plan(table, "--hive", hive, *pushing, "--where", condition)) == kept
 
 
+@pytest.mark.parametrize("vectorized", ["true", "false"])
+def test_0_13_overlooks_not_between_whatever_the_vectorizer_meets(plan, tmp_path, vectorized):
+    table = write_table(tmp_path, ["dt=1"])
+    settings = (
+        "hive.optimize.index.filter=true",
+        "hive.input.format=org.apache.hadoop.hive.ql.io.HiveInputFormat",
+        f"hive.vectorized.execution.enabled={vectorized}",
+    )
+    options = [part for setting in settings for part in ("--set", setting)]
+    condition = "(dt = '2' and n not between 0 and 1) or (n = 3 and id > 0)"
+    assert stripes_of(plan(table, "--hive", "0.13", *options, "--where", condition)) == [0, 1, 3]
+
+
 def test_escaped_and_default_partitions(plan, tmp_path):
     table = write_table(tmp_path, ["p=a%2Fb", "p=c", f"p={DEFAULT}"])
     assert partitions_of(plan(table, "--where", "p = 'a/b'"), table) == ["p=a%2Fb"]
