@@ -15,10 +15,10 @@ typedef struct {
     size_t count, required;
     char separator; /* '\0' until the header is found */
     size_t header_cells, header_names;
-    bool has_rows, has_short_rows, is_unended, refuses_others;
+    bool has_rows, has_short_rows, is_unended;
     char strangers[200]; /* the header's cells that are none of the names, in quotes */
     size_t stranger_count;
-    notes *warnings;                  /* or NULL */
+    notes *warnings;                  /* without it, strangers are refused */
     size_t position[CSV_MAX_COLUMNS]; /* of each name in a row, or SIZE_MAX */
     text_buffer record;               /* one row, which a quoted line break can spread over several lines */
     ARRAY(char) unquoted;
@@ -174,7 +174,7 @@ static orcplan_status visit_row(csv_table *table, csv_row_visitor visit, void *c
     if (filled == 0 || (match_header(table, position, &repeated) &&
                         memcmp(position, table->position, table->count * sizeof *position) == 0))
         return ORCPLAN_OK; /* an empty row, or the header again where two files were joined */
-    if (table->refuses_others && table->stranger_count) {
+    if (!table->warnings && table->stranger_count) {
         describe_strangers(table, error);
         return ORCPLAN_ECORRUPT;
     }
@@ -233,9 +233,10 @@ static orcplan_status read_rows(csv_table *table, line_reader *reader, csv_row_v
     return unclosed ? FAIL(error, ORCPLAN_ECORRUPT, "a quote is never closed") : ORCPLAN_OK;
 }
 
-static orcplan_status read_file(const char *path, csv_table table, csv_row_visitor visit, void *context,
-                                orcplan_error *error)
+orcplan_status csv_read(const char *path, const char *const *names, size_t count, size_t required,
+                        notes *warnings, csv_row_visitor visit, void *context, orcplan_error *error)
 {
+    csv_table table = { .names = names, .count = count, .required = required, .warnings = warnings };
     line_reader *reader;
     TRY(lines_open(&reader, path, LINES_STRICT, error));
     const orcplan_status status =
@@ -258,20 +259,6 @@ static orcplan_status read_file(const char *path, csv_table table, csv_row_visit
     error_prefix(error, "%s: found no header row that names the column%s ", path,
                  table.required > 1 ? "s" : "");
     return ORCPLAN_ECORRUPT;
-}
-
-orcplan_status csv_read(const char *path, const char *const *names, size_t count, size_t required,
-                        notes *warnings, csv_row_visitor visit, void *context, orcplan_error *error)
-{
-    const csv_table table = { .names = names, .count = count, .required = required, .warnings = warnings };
-    return read_file(path, table, visit, context, error);
-}
-
-orcplan_status csv_read_only(const char *path, const char *const *names, size_t count, size_t required,
-                             csv_row_visitor visit, void *context, orcplan_error *error)
-{
-    const csv_table table = { .names = names, .count = count, .required = required, .refuses_others = true };
-    return read_file(path, table, visit, context, error);
 }
 
 /* Removes a thousands separator from the front of `text`, and returns it; NULL if there is none. */

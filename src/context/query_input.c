@@ -120,7 +120,7 @@ static orcplan_status list_statement(query_input *input, size_t index, const sta
         if (!unknown ||
             !ARRAY_PUSH(&input->vertices, (planned_vertex){ .vertex = unknown, .statement = index }))
             return FAIL_NO_MEMORY(error);
-        *unknown = (query_vertex){ .name = "statement", .doubts = VERTEX_BIT(VERTEX_STATEMENT_UNREAD) };
+        *unknown = unknown_statement(VERTEX_STATEMENT_UNREAD);
         notes_add_problem(&query->problems, statement->origin, "setting_refused", "%s", refusal->message);
         return notes_status(&query->problems, error);
     }

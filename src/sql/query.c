@@ -19,6 +19,11 @@ query_vertex *query_add_vertex(whole_query *query)
     return added;
 }
 
+query_vertex unknown_statement(vertex_doubt why)
+{
+    return (query_vertex){ .name = "statement", .doubts = VERTEX_BIT(why) };
+}
+
 static void drop_from(whole_query *query, size_t first)
 {
     while (query->vertices.count > first) {

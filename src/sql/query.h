@@ -131,6 +131,8 @@ static inline bool query_has_written(const whole_query *query, span table)
 /* NULL when memory runs out. A vertex belongs to the last statement. */
 query_statement *query_add_statement(whole_query *query, const char *origin, size_t line);
 query_vertex *query_add_vertex(whole_query *query);
+/* What stands for a statement whose vertices are not known. */
+query_vertex unknown_statement(vertex_doubt why);
 /* Takes back the last `count` vertices of the last statement. */
 void query_drop_vertices(whole_query *query, size_t count);
 void query_free(whole_query *query);

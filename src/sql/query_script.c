@@ -178,7 +178,7 @@ static orcplan_status add_unknown(script_reader *reader, sql_source source, vert
     query_vertex *vertex = query_add_vertex(reader->query);
     if (!vertex)
         return FAIL_NO_MEMORY(error);
-    *vertex = (query_vertex){ .name = "statement", .doubts = VERTEX_BIT(why) };
+    *vertex = unknown_statement(why);
     return ORCPLAN_OK;
 }
 

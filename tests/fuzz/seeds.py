@@ -1,5 +1,6 @@
-"""Starting inputs that are made afresh: tails in every codec, and the rows of a real snapshot."""
+"""Starting inputs that are made afresh: tails, servers' replies, a snapshot's rows, the tests' own texts."""
 
+import ast
 import json
 import re
 import sqlite3
@@ -10,13 +11,14 @@ from pathlib import Path
 
 import pyarrow as pa
 from conformance.vertices import record
+from servers import metastore
 from servers.hadoop_wire import Digest, delimited, token_file
 from servers.scripted_hdfs import SASL_CALL, Cluster, Thrown, rpc_frame
 from support.fsck import Host, cut_blocks
 from support.orcfile import CODECS, Stats, Stripe, orc_tail, write_orc
 
 ROOT = Path(__file__).resolve().parents[2]
-EXAMPLES = ROOT.parent / "shared" / "orc-examples"
+SHARED = ROOT.parent / "shared"
 EVERY_DETAIL, BARE_FOOTER = b"\x07", b"\x13"
 SCHEMA = (
     "struct<a:int,b:string,c:array<double>,d:map<char(3),binary>,e:uniontype<date,boolean>,"
@@ -47,7 +49,7 @@ def tail_seeds() -> dict[str, bytes]:
             compressor = partial(pa.compress, codec=ARROW_CODECS[codec], asbytes=True)
         _, tail = orc_tail(SCHEMA, stripes, stats=STATS, compression=codec, compressor=compressor)
         found[codec] = EVERY_DETAIL + tail
-    for example in EXAMPLES.glob("*.orc"):
+    for example in SHARED.glob("orc-examples/*.orc"):
         found[example.name] = EVERY_DETAIL + example.read_bytes()[-2000:]
     return found
 
@@ -139,23 +141,97 @@ def hdfs_seeds(target):
         }
 
 
-def explain_seeds() -> dict[str, bytes]:
-    """Hive's own plans, less the lines that no reader looks at."""
-    unread = r"(?m)^ *(serial|serde|output f|file.output|transient|num[A-Z]|totalS|rawD|COLUMN_).*\n"
-    seeds = {}
+def metastore_seeds() -> dict[str, bytes]:
+    """A reply of each shape, in the target's order."""
+    table = metastore.Table(
+        "hdfs://nn/t",
+        {"id": "bigint", "tags": "map<string,array<decimal(9,2)>>"},
+        keys={"dt": "string", "h": "int"},
+        partitions={"dt=a%2Fb/h=1": None, "dt=c/h=2": ("/elsewhere", metastore.TEXT)},
+        properties={"transactional": "true", "transactional_properties": "insert_only"},
+        serde_properties={"skip.header.line.count": "1"},
+        buckets=4,
+    )
+    ids = metastore.Ids(9, open=(7,), aborted=(3, 4))
+    whole = metastore.STRUCT, table.fields()
+    partitions = (
+        metastore.LIST,
+        (metastore.STRUCT, [table.partition(name, True) for name in table.partitions]),
+    )
+    results = [
+        metastore.texts(table.partitions),
+        whole,
+        (metastore.STRUCT, {1: whole}),
+        partitions,
+        (metastore.STRUCT, {1: partitions}),
+        (metastore.STRUCT, ids.fields(1)),
+        (metastore.STRUCT, {1: (metastore.LIST, (metastore.STRUCT, [ids.fields(2)]))}),
+    ]
+    found = {
+        f"shape-{n}": bytes([n]) + metastore.message("m", 1, {0: each}) for n, each in enumerate(results)
+    }
+    unknown = metastore.message(
+        "m", 1, {1: (metastore.STRING, "no"), 2: (metastore.I32, 1)}, metastore.EXCEPTION
+    )
+    refusal = metastore.message("m", 1, metastore.Refusal(2, "not found").fields)
+    return {**found, "unknown": b"\1" + unknown, "refusal": b"\1" + refusal}
+
+
+def recorded_cases():
     for profile in record.PROFILES:
         with tempfile.TemporaryDirectory() as folder:
             record.unpack(profile, Path(folder))
             for path in sorted(Path(folder).glob("case-*.json"))[::3]:
-                for form, plan in json.loads(path.read_text()).get("plans", {}).items():
-                    seeds[f"{profile}-{path.stem}-{form}"] = re.sub(unread, "", plan).encode()
-    return seeds
+                yield f"{profile}-{path.stem}", json.loads(path.read_text())
 
 
+def explain_seeds() -> dict[str, bytes]:
+    """Hive's own plans, less the lines that no reader looks at."""
+    unread = r"(?m)^ *(serial|serde|output f|file.output|transient|num[A-Z]|totalS|rawD|COLUMN_).*\n"
+    return {
+        f"{name}-{form}": re.sub(unread, "", plan).encode()
+        for name, case in recorded_cases()
+        for form, plan in case.get("plans", {}).items()
+    }
+
+
+def text_seeds(tests, kinds) -> dict[str, bytes]:
+    """The strings of these command tests, and the recorded faults' files. `kinds` gives the target's first
+    byte for those that match each pattern."""
+    trees = [ast.parse((ROOT / f"tests/cli/test_{name}.py").read_text()) for name in tests.split()]
+    texts = {
+        node.value.encode(errors="replace")
+        for tree in trees
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    }
+    files = [*SHARED.glob("faults/*/*"), *SHARED.glob("logs/*.log")]
+    texts |= {path.read_bytes()[:4000] for path in files if path.is_file()}
+    found = [first + text for text in sorted(texts) for first, kind in kinds.items() if re.search(kind, text)]
+    return {f"text-{number}": seed for number, seed in enumerate(found)}
+
+
+STATEMENT = (
+    rb"(?is)^\s*(select|with|insert|from|set|use|create|alter|drop|merge|update|delete|!|add|load)\b.{9}"
+)
+DEFINITION = rb"(?is)create .*(table|view)|# col_name"
+CONDITION = rb"(?i)^[(\w][^\n]*( [<>=!]+ | in \(| between |like | is )"
 SEEDS = {
+    "csv": partial(text_seeds, "group scan_export scan_limits", {b"": rb"[,;\t|].*\n"}),
     "explain": explain_seeds,
     **{target: partial(hdfs_seeds, target) for target in ("namenode", "datanode")},
-    "snapshot": snapshot_seeds,
-    "tail": tail_seeds,
+    "listing": partial(text_seeds, "listing placement", {b"\0": rb"rw|Path|\d{4}-", b"\1": rb"blk_|bytes,"}),
+    "log": partial(text_seeds, "log log_tasks", {b"": rb"INFO|Map \d|Stage-|[Ss]plit.*\d"}),
+    "metastore": metastore_seeds,
     "plan": plan_seeds,
+    "print_explain": partial(text_seeds, "print_explain scripts", {b"": STATEMENT}),
+    "script": partial(text_seeds, "query_scripts scripts sums", {b"\x10": STATEMENT}),
+    "settings": partial(text_seeds, "settings", {b"": rb"(hive|tez|mapre\w+)\.\w.*[=<|]|<configuration"}),
+    "snapshot": snapshot_seeds,
+    "sql": partial(
+        text_seeds,
+        "query partition_filters definitions slips",
+        {b"\2": STATEMENT, b"\3": CONDITION, b"\4": DEFINITION},
+    ),
+    "tail": tail_seeds,
 }

@@ -111,7 +111,7 @@ orcplan_status limits_read(warehouse_limits *all, const char *path, orcplan_erro
     const char *columns[COLUMN_COUNT] = { "table", "gate_on", "comment" };
     for (gate_kind gate = 0; gate < GATE_COUNT; gate++)
         columns[COLUMN_GATES + gate] = gate_specs[gate].code;
-    const orcplan_status status = csv_read_only(path, columns, COLUMN_COUNT, 1, add_row, all, error);
+    const orcplan_status status = csv_read(path, columns, COLUMN_COUNT, 1, NULL, add_row, all, error);
     return status == ORCPLAN_ECORRUPT ? ORCPLAN_EINVAL : status;
 }
 

@@ -118,7 +118,7 @@ static orcplan_status add_problem(plan_reader *reader, const char *code, span me
     query_vertex *unknown = query_add_vertex(query);
     if (!unknown)
         return FAIL_NO_MEMORY(reader->error);
-    *unknown = (query_vertex){ .name = "statement", .doubts = VERTEX_BIT(VERTEX_STATEMENT_UNREAD) };
+    *unknown = unknown_statement(VERTEX_STATEMENT_UNREAD);
     notes_add_problem(&query->problems, query->statements.items[query->statements.count - 1].origin, code,
                       "%.*s", SPAN_ARGS(message));
     return notes_status(&query->problems, reader->error);
