@@ -67,7 +67,8 @@ target_include_directories(orcplan_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOU
 set_target_properties(orcplan_shared PROPERTIES OUTPUT_NAME orcplan VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 add_executable(orcplan src/cli/main.c)
-target_link_libraries(orcplan PRIVATE orcplan_cli)
+# For why libgomp is static, see main.c.
+target_link_libraries(orcplan PRIVATE orcplan_cli orcplan_core $<$<C_COMPILER_ID:GNU>:-l:libgomp.a>)
 
 add_subdirectory(tools/gen)
 add_subdirectory(tools/manual)

@@ -66,19 +66,18 @@ static size_t stage_cut(workload *input)
 static size_t stage_merge(workload *input)
 {
     split_run runs[MERGED_RUNS] = { 0 };
-    split_merge merge = {
-        .runs = runs, .run_count = MERGED_RUNS, .longest_first = true, .unpublished = MERGED_RUNS
-    };
     const size_t total = input->unsorted.count;
     for (size_t i = 0; i < MERGED_RUNS; i++) {
-        split_run run = { 0 };
         for (size_t next = total * i / MERGED_RUNS; next < total * (i + 1) / MERGED_RUNS; next++)
-            run_add(&run, input->unsorted.items[next].length);
-        merge_publish(&merge, i, run);
+            require_memory(run_add(&runs[i], input->unsorted.items[next].length));
+        require_memory(run_sort(&runs[i]));
     }
-    require_memory(!merge.failed);
     for (size_t i = 0; i < MERGED_RUNS; i++)
+        merge_slice(runs, MERGED_RUNS, i);
+    for (size_t i = 0; i < MERGED_RUNS; i++) {
+        ARRAY_FREE(&runs[i].keys);
         free(runs[i].places);
+    }
     return total;
 }
 

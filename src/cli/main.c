@@ -11,6 +11,13 @@
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_PROBLEMS, EXIT_GATE };
 
+/* A worker that spins takes a shared host's time, and a whole time slice from a worker on the same core.
+ * libgomp reads this as it starts, so the command links it statically and gets there first. */
+__attribute__((constructor(101))) static void let_idle_workers_sleep(void)
+{
+    setenv("OMP_WAIT_POLICY", "passive", false);
+}
+
 static orcplan_status find_command(const char *name, const command **found, orcplan_error *error)
 {
     suggestion best = { .typed = span_of(name) };

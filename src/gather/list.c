@@ -1,16 +1,28 @@
 /* Turns locations into a table's partitions and files, by Hive's rules. */
 #include "base/clock.h"
 #include "base/humanize.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "base/util.h"
 #include "gather/layouts.h"
 #include "gather/walk.h"
+
+enum { FILES_PER_RUN = 1024 };
+
+/* Neighbours in a listing, and their places among the table's files. */
+typedef struct {
+    const char *directory;
+    const storage_entry *entries;
+    size_t first_file, count;
+} file_run;
 
 typedef struct {
     gatherer *job;
     const char *table_path; /* NULL unless it is known where the table starts */
     ARRAY(walk_node *) roots;
     ARRAY(const walk_node *) partitions;
+    ARRAY(file_run) runs;
+    size_t file_count;                  /* in those */
     ARRAY(const char *) subdirectories; /* of the partition being added */
     size_t strays;                      /* entries beside partitions, which Hive never reads */
     const char *first_stray;
@@ -181,6 +193,17 @@ static bool find_partitions(table_lister *lister, const walk_node *node)
     return true;
 }
 
+static bool add_to_run(table_lister *lister, const walk_node *node, const storage_entry *entry)
+{
+    file_run *last = lister->runs.count ? &lister->runs.items[lister->runs.count - 1] : NULL;
+    const size_t file = lister->file_count++;
+    if (!last || last->directory != node->listing.path || last->entries + last->count != entry ||
+        last->count == FILES_PER_RUN)
+        return ARRAY_PUSH(&lister->runs, (file_run){ node->listing.path, entry, file, 1 });
+    last->count++;
+    return true;
+}
+
 static bool add_files(table_lister *lister, const walk_node *node, partition_facts *partition)
 {
     table_facts *table = lister->job->table;
@@ -196,26 +219,54 @@ static bool add_files(table_lister *lister, const walk_node *node, partition_fac
             partition->unlistable = true;
             continue;
         }
-        const char *path = path_join(&table->memory, node->listing.path, entry->name);
-        if (!path)
-            return false;
-        if (entry->kind == ENTRY_DIRECTORY) {
-            if (!ARRAY_PUSH(&lister->subdirectories, path) ||
-                !add_files(lister, node->children[i], partition))
+        if (entry->kind == ENTRY_FILE) {
+            if (!add_to_run(lister, node, entry))
                 return false;
-        } else if (!ARRAY_PUSH(&table->files,
-                               (file_facts){ .path = path,
-                                             .length = entry->length,
-                                             .logical_length = entry->length,
-                                             .block_size = entry->block_size,
-                                             .modified_ms = entry->modified_ms,
-                                             .located = entry->located,
-                                             .is_open = entry->is_open,
-                                             .placement = (uint8_t)lister->job->storage->placement })) {
-            return false;
+            continue;
         }
+        const char *path = path_join(&table->memory, node->listing.path, entry->name);
+        if (!path || !ARRAY_PUSH(&lister->subdirectories, path) ||
+            !add_files(lister, node->children[i], partition))
+            return false;
     }
     return true;
+}
+
+static bool fill_run(const gatherer *job, const file_run *run, arena *memory)
+{
+    for (size_t i = 0; i < run->count; i++) {
+        const storage_entry *entry = &run->entries[i];
+        job->table->files.items[run->first_file + i] =
+            (file_facts){ .path = path_join(memory, run->directory, entry->name),
+                          .length = entry->length,
+                          .logical_length = entry->length,
+                          .block_size = entry->block_size,
+                          .modified_ms = entry->modified_ms,
+                          .located = entry->located,
+                          .is_open = entry->is_open,
+                          .placement = (uint8_t)job->storage->placement };
+    }
+    return !memory->has_failed;
+}
+
+/* Touching fresh memory is most of the cost of a file's record, so the workers share that. */
+static bool fill_files(const table_lister *lister)
+{
+    table_facts *table = lister->job->table;
+    if (!ARRAY_RESERVE(&table->files, lister->file_count))
+        return false;
+    bool filled = true;
+#pragma omp parallel num_threads(parallel_workers(lister->job->threads, lister->file_count, FILES_PER_RUN))
+    {
+        arena paths = { 0 };
+#pragma omp for reduction(&& : filled)
+        for (size_t i = 0; i < lister->runs.count; i++)
+            filled = filled && fill_run(lister->job, &lister->runs.items[i], &paths);
+#pragma omp critical(list_adopt)
+        arena_adopt(&table->memory, &paths);
+    }
+    table->files.count = filled ? lister->file_count : 0;
+    return filled;
 }
 
 static bool add_partition(table_lister *lister, const walk_node *node)
@@ -224,13 +275,13 @@ static bool add_partition(table_lister *lister, const walk_node *node)
     partition_facts partition = {
         .path = arena_strdup(&table->memory, node->listing.path),
         .name = arena_strdup(&table->memory, node->partition_name),
-        .first_file = table->files.count,
+        .first_file = lister->file_count,
         .format = lister->job->scan->table.format,
     };
     lister->subdirectories.count = 0;
     if (!partition.path || !partition.name || !add_files(lister, node, &partition))
         return false;
-    partition.file_count = table->files.count - partition.first_file;
+    partition.file_count = lister->file_count - partition.first_file;
     partition.subdirectory_count = lister->subdirectories.count;
     partition.subdirectories = arena_copy(&table->memory, lister->subdirectories.items,
                                           partition.subdirectory_count * sizeof *partition.subdirectories);
@@ -255,14 +306,9 @@ static int compare_partitions(const void *left, const void *right)
 static bool add_partitions(table_lister *lister)
 {
     ARRAY_SORT(&lister->partitions, compare_partitions);
-    table_facts *table = lister->job->table;
-    size_t levels = 0, entries = table->files.count;
-    for (size_t i = 0; i < lister->partitions.count; i++) {
+    size_t levels = 0;
+    for (size_t i = 0; i < lister->partitions.count; i++)
         levels = MAX(levels, count_levels(lister->partitions.items[i]));
-        entries += lister->partitions.items[i]->listing.count;
-    }
-    if (!ARRAY_RESERVE(&table->files, entries))
-        return false;
     for (size_t i = 0; i < lister->partitions.count; i++) {
         const walk_node *node = lister->partitions.items[i];
         /* Dropping the last hour of a day leaves the day's directory behind, and that is no partition. */
@@ -338,7 +384,8 @@ orcplan_status gather_list(gatherer *job, const table_location *where, orcplan_e
                             : where->root        ? list_table(&lister, &where->root, 1, error)
                                           : list_table(&lister, where->paths, where->path_count, error);
     if (status == ORCPLAN_OK)
-        status = doubt_layout(job, where, lister.marker, error);
+        status = fill_files(&lister) ? doubt_layout(job, where, lister.marker, error) : FAIL_NO_MEMORY(error);
+    ARRAY_FREE(&lister.runs);
     ARRAY_FREE(&lister.roots);
     ARRAY_FREE(&lister.partitions);
     ARRAY_FREE(&lister.subdirectories);

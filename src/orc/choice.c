@@ -1,15 +1,18 @@
 #include "orc/choice.h"
 
-static bool index_weights(column_choice *choice, uint32_t columns, arena *keep)
+static bool index_columns(const column_list *kept, uint32_t columns, arena *keep, const uint32_t **out)
 {
+    *out = NULL;
+    if (kept->count == columns)
+        return true;
     uint32_t *index = arena_alloc(keep, columns * sizeof *index);
     if (!index)
         return false;
     for (uint32_t column = 0; column < columns; column++)
-        index[column] = NOT_WEIGHED;
-    for (uint32_t i = 0; i < choice->weighed.count; i++)
-        index[choice->weighed.items[i]] = i;
-    choice->weight_index = index;
+        index[column] = NOT_KEPT;
+    for (uint32_t i = 0; i < kept->count; i++)
+        index[kept->items[i]] = i;
+    *out = index;
     return true;
 }
 
@@ -18,7 +21,6 @@ bool choose_columns(column_choice *choice, const tail_detail *detail, const sche
     if (choice->schema == tree)
         return true;
     choice->schema = NULL;
-    choice->weight_index = NULL;
     choice->weighed.count = choice->tested.count = 0;
     for (uint32_t column = 0; column < tree->column_count; column++) {
         const bool is_weighed = !detail->wants_weight || detail->wants_weight(detail->context, tree, column);
@@ -28,7 +30,9 @@ bool choose_columns(column_choice *choice, const tail_detail *detail, const sche
             (is_tested && !ARRAY_PUSH(&choice->tested, column)))
             return false;
     }
-    if (choice->weighed.count < tree->column_count && !index_weights(choice, tree->column_count, keep))
+    if (!index_columns(&choice->weighed, tree->column_count, keep, &choice->weight_index) ||
+        (detail->wants_statistics &&
+         !index_columns(&choice->tested, tree->column_count, keep, &choice->statistics_index)))
         return false;
     choice->schema = tree;
     return true;

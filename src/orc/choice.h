@@ -11,7 +11,7 @@ typedef ARRAY(uint32_t) column_list;
 typedef struct {
     const schema *schema;
     column_list weighed, tested;
-    const uint32_t *weight_index; /* as in tail_facts */
+    const uint32_t *weight_index, *statistics_index; /* as in tail_facts */
 } column_choice;
 
 /* Does nothing if it is already the choice for `tree`. False when memory runs out. */

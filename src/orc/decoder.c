@@ -160,8 +160,8 @@ static orcplan_status read_facts(orc_decoder *decoder, const tail_messages *mess
     TRY(weigh_columns(&parts->statistics, &decoder->choice, detail->column_weights, decoder->keep, tail,
                       error));
     if (detail->wants_statistics)
-        TRY(read_stripe_statistics(&decoder->metadata, &decoder->choice.tested, &decoder->scratch,
-                                   decoder->keep, tail, error));
+        TRY(read_stripe_statistics(&decoder->metadata, &decoder->choice, &decoder->scratch, decoder->keep,
+                                   tail, error));
     return detail->description ? describe_tail(messages, &decoder->scratch, decoder->keep, tail, error)
                                : ORCPLAN_OK;
 }

@@ -122,21 +122,20 @@ static orcplan_status check_sizes(const packed_list *stripes, uint32_t last_id, 
     return ORCPLAN_OK;
 }
 
-orcplan_status read_stripe_statistics(metadata_parts *metadata, const column_list *tested, unpacker *scratch,
-                                      arena *keep, tail_facts *tail, orcplan_error *error)
+orcplan_status read_stripe_statistics(metadata_parts *metadata, const column_choice *choice,
+                                      unpacker *scratch, arena *keep, tail_facts *tail, orcplan_error *error)
 {
     const schema *tree = tail->schema;
+    const column_list *tested = &choice->tested;
     const size_t stripes = metadata->stripes.count;
+    const uint32_t last_id = tested->count ? tree->columns[tested->items[tested->count - 1]] : 0;
     if (tested->count)
-        TRY(check_sizes(&metadata->stripes, tree->columns[tested->items[tested->count - 1]], error));
-    const column_statistics **by_column = ARENA_NEW(keep, const column_statistics *, tree->column_count);
+        TRY(check_sizes(&metadata->stripes, last_id, error));
     column_statistics *entries = arena_alloc(keep, tested->count * stripes * sizeof *entries);
-    if (!by_column || !entries)
+    if (!entries)
         return FAIL_NO_MEMORY(error);
-    for (size_t i = 0; i < tested->count; i++)
-        by_column[tested->items[i]] = entries + i * stripes;
     for (size_t stripe = 0; stripe < stripes; stripe++) {
-        TRY(list_statistics(metadata->stripes.items[stripe], tree->type_count, &metadata->columns, error));
+        TRY(list_statistics(metadata->stripes.items[stripe], last_id + 1, &metadata->columns, error));
         for (size_t i = 0; i < tested->count; i++) {
             const uint32_t id = tree->columns[tested->items[i]];
             if (id >= metadata->columns.count)
@@ -146,7 +145,8 @@ orcplan_status read_stripe_statistics(metadata_parts *metadata, const column_lis
             entries[i * stripes + stripe] = summary.range;
         }
     }
-    tail->stripe_statistics = by_column;
+    tail->stripe_statistics = entries;
+    tail->statistics_index = choice->statistics_index;
     tail->stripes_with_statistics = (uint32_t)stripes;
     return ORCPLAN_OK;
 }

@@ -19,5 +19,5 @@ typedef struct {
 
 /* Fills the stripe statistics of `tail`, whose schema and stripes are set, for the `tested` columns.
  * `metadata` has its stripes. */
-orcplan_status read_stripe_statistics(metadata_parts *metadata, const column_list *tested, unpacker *scratch,
-                                      arena *keep, tail_facts *tail, orcplan_error *error);
+orcplan_status read_stripe_statistics(metadata_parts *metadata, const column_choice *choice,
+                                      unpacker *scratch, arena *keep, tail_facts *tail, orcplan_error *error);

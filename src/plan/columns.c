@@ -200,7 +200,7 @@ static bool wants_weight(const void *context, const schema *tree, uint32_t colum
 bool table_columns_unweighed(const table_scan *scan, const scan_reading *reading, const tail_facts *tail)
 {
     for (size_t i = 0; tail->weight_index && i < MIN(reading->columns.count, tail->schema->column_count); i++)
-        if (tail->weight_index[i] == NOT_WEIGHED && may_read(scan, names_text(&reading->names, (uint32_t)i)))
+        if (tail->weight_index[i] == NOT_KEPT && may_read(scan, names_text(&reading->names, (uint32_t)i)))
             return true;
     return false;
 }

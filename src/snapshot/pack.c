@@ -64,7 +64,7 @@ static bool fill_statistics(const tail_facts *tail, arena *scratch, Stored__Stat
     const size_t stripes = tail->stripes_with_statistics, entries = stripes * tail->schema->column_count;
     size_t text_bytes = 0;
     for (size_t i = 0; i < entries; i++) {
-        const column_statistics *entry = &tail->stripe_statistics[i / stripes][i % stripes];
+        const column_statistics *entry = &tail->stripe_statistics[i];
         text_bytes += has_text_bounds(entry->kind) ? entry->minimum.text.size + entry->maximum.text.size : 0;
     }
     SET(message, stripes, (uint32_t)stripes);
@@ -77,7 +77,7 @@ static bool fill_statistics(const tail_facts *tail, arena *scratch, Stored__Stat
     if (!message->flags || !message->values || !message->bounds || !message->texts.data)
         return false;
     for (size_t i = 0; i < entries; i++) {
-        const column_statistics *entry = &tail->stripe_statistics[i / stripes][i % stripes];
+        const column_statistics *entry = &tail->stripe_statistics[i];
         message->flags[i] = flags_of(entry);
         message->values[i] = entry->values;
         add_bound(message, entry->kind, &entry->minimum);

@@ -95,13 +95,12 @@ static orcplan_status read_statistics(const blob_reader *reader, const Stored__S
     const size_t columns = tail->schema->column_count, count = columns * message->stripes;
     REQUIRE(message->stripes <= tail->stripe_count && message->n_flags == count &&
             message->n_values == count);
-    const column_statistics **by_column = ARENA_NEW(reader->keep, const column_statistics *, columns);
     column_statistics *entries = ARENA_NEW(reader->keep, column_statistics, count);
     packed_bounds bounds = { message->bounds,
                              message->n_bounds,
                              { arena_copy(reader->keep, message->texts.data, message->texts.len),
                                message->texts.len } };
-    REQUIRE_MEMORY(by_column && entries && bounds.texts.data);
+    REQUIRE_MEMORY(entries && bounds.texts.data);
     for (size_t i = 0; i < count; i++) {
         const uint32_t flags = message->flags[i];
         column_statistics *entry = &entries[i];
@@ -116,9 +115,7 @@ static orcplan_status read_statistics(const blob_reader *reader, const Stored__S
         REQUIRE(entry->kind <= STATISTICS_BINARY && take_bound(&bounds, entry->kind, &entry->minimum) &&
                 take_bound(&bounds, entry->kind, &entry->maximum));
     }
-    for (size_t column = 0; column < columns; column++)
-        by_column[column] = entries + column * message->stripes;
-    tail->stripe_statistics = by_column;
+    tail->stripe_statistics = entries;
     tail->stripes_with_statistics = message->stripes;
     return ORCPLAN_OK;
 }

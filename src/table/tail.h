@@ -72,27 +72,36 @@ typedef struct {
     int64_t bookkeeping_bytes;  /* of a transactional file's own five columns */
     /* By column weighed. NULL unless asked for; container_values also if no column is nested. */
     const int64_t *leaf_bytes, *container_values;
-    /* NULL if all columns were weighed. Otherwise each one's place in those two lists, or NOT_WEIGHED. */
+    /* NULL if all columns were weighed. Otherwise each one's place in those two lists, or NOT_KEPT. */
     const uint32_t *weight_index;
 
-    /* By column of the schema, then by stripe. NULL unless asked for, and so is each column's entry. */
-    const column_statistics *const *stripe_statistics;
+    const column_statistics *stripe_statistics; /* by column kept, then by stripe; NULL unless asked for */
+    const uint32_t *statistics_index;           /* like `weight_index` */
 
     const tail_description *description; /* NULL unless asked for */
 } tail_facts;
 
-#define NOT_WEIGHED UINT32_MAX
+#define NOT_KEPT UINT32_MAX
 
 /* Adds one column's weight to `sum`. False if the tail was read without it. */
 static inline bool tail_add_weight(const tail_facts *tail, uint32_t column, column_weight *sum)
 {
     const uint32_t index = tail->weight_index ? tail->weight_index[column] : column;
-    if (!tail->leaf_bytes || index == NOT_WEIGHED)
+    if (!tail->leaf_bytes || index == NOT_KEPT)
         return false;
     sum->leaf_bytes = saturating_add(sum->leaf_bytes, tail->leaf_bytes[index]);
     if (tail->container_values)
         sum->container_values = saturating_add(sum->container_values, tail->container_values[index]);
     return true;
+}
+
+/* One column's, by stripe. NULL if the tail was read without them. */
+static inline const column_statistics *tail_stripe_statistics(const tail_facts *tail, uint32_t column)
+{
+    const uint32_t index = tail->statistics_index ? tail->statistics_index[column] : column;
+    return tail->stripe_statistics && index != NOT_KEPT
+               ? tail->stripe_statistics + (size_t)index * tail->stripes_with_statistics
+               : NULL;
 }
 
 /* Any thread may call one. */

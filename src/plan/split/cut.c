@@ -68,7 +68,8 @@ typedef struct {
     bool failed;
 } file_share;
 
-static split_run prune_and_measure(file_share *share)
+/* Unless the longest come first, all count as equally long, and so keep their order. */
+static split_run prune_and_measure(file_share *share, bool longest_first)
 {
     cutter worker = share->worker; /* on this thread's stack, so that workers share no cache line */
     cutter rehearsal = { .rules = worker.rules, .wants_only_lengths = true };
@@ -76,18 +77,18 @@ static split_run prune_and_measure(file_share *share)
     int64_t room = 0;
     for (const input_file *input = share->first; input < share->end; input++)
         room += most_splits(worker.rules, input);
-    run.failed = !ARRAY_RESERVE(&run.keys, (size_t)room); /* pages that stay empty cost nothing */
-    for (input_file *input = share->first; !run.failed && input < share->end; input++) {
-        run.failed =
-            (input->cut == CUT_ETL && !prune_stripes(&worker, input)) || !cut_file(&rehearsal, input);
-        for (size_t i = 0; i < rehearsal.splits.count; i++)
-            run_add(&run, rehearsal.splits.items[i].length);
+    bool fits = ARRAY_RESERVE(&run.keys, (size_t)room); /* pages that stay empty cost nothing */
+    for (input_file *input = share->first; fits && input < share->end; input++) {
+        fits = (input->cut != CUT_ETL || prune_stripes(&worker, input)) && cut_file(&rehearsal, input);
+        for (size_t i = 0; fits && i < rehearsal.splits.count; i++)
+            fits = run_add(&run, longest_first ? rehearsal.splits.items[i].length : 0);
         arena_reset(&rehearsal.memory);
     }
     ARRAY_FREE(&rehearsal.splits);
     arena_free(&rehearsal.memory);
     arena_free(&rehearsal.scratch);
     share->worker = worker;
+    share->failed = !fits || !run_sort(&run);
     return run;
 }
 
@@ -152,29 +153,39 @@ orcplan_status cut_files(const cut_rules *rules, input_file_list *selected, bool
         sort_by_path(selected, workers);
     const size_t count = (size_t)workers;
     file_share *shares = ARENA_NEW(&result->memory, file_share, count);
-    split_merge merge = { .runs = ARENA_NEW(&result->memory, split_run, count),
-                          .run_count = count,
-                          .longest_first = longest_first,
-                          .unpublished = count };
-    if (!shares || !merge.runs)
+    split_run *runs = ARENA_NEW(&result->memory, split_run, count);
+    if (!shares || !runs)
         return FAIL_NO_MEMORY(error);
-#pragma omp parallel for num_threads(workers)
+    bool failed = false;
+    size_t total = 0;
+#pragma omp parallel for num_threads(workers) reduction(|| : failed) reduction(+ : total)
     for (size_t i = 0; i < count; i++) {
         shares[i] = (file_share){ .first = selected->items + selected->count * i / count,
                                   .end = selected->items + selected->count * (i + 1) / count,
                                   .worker.rules = rules };
-        merge_publish(&merge, i, prune_and_measure(&shares[i]));
+        runs[i] = prune_and_measure(&shares[i], longest_first);
+        failed = failed || shares[i].failed;
+        total += runs[i].keys.count;
     }
-    bool failed = merge.failed || !ARRAY_RESERVE(&result->splits, merge.total + 1);
-#pragma omp parallel for num_threads(workers)
-    for (size_t i = 0; i < (failed ? 0 : count); i++)
-        cut_into_places(&shares[i], merge.runs[i].places, result->splits.items);
+    failed = failed || !ARRAY_RESERVE(&result->splits, total + 1);
+#pragma omp parallel num_threads(workers)
+    if (!failed) {
+#pragma omp for
+        for (size_t i = 0; i < count; i++)
+            merge_slice(runs, count, i);
+#pragma omp for nowait
+        for (size_t i = 0; i < count; i++) {
+            ARRAY_FREE(&runs[i].keys);
+            cut_into_places(&shares[i], runs[i].places, result->splits.items);
+        }
+    }
     for (size_t i = 0; i < count; i++) {
         failed |= shares[i].failed;
-        free(merge.runs[i].places);
+        ARRAY_FREE(&runs[i].keys);
+        free(runs[i].places);
         join_results(result, &shares[i].worker);
     }
-    result->splits.count = failed ? 0 : merge.total;
+    result->splits.count = failed ? 0 : total;
     return failed ? FAIL_NO_MEMORY(error) : ORCPLAN_OK;
 }
 

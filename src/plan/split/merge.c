@@ -16,7 +16,7 @@ static void sort_by_digit(const sort_key *from, sort_key *to, size_t count, int 
 }
 
 /* A radix sort: stable, and it skips the digits in which no two lengths differ. */
-static bool sort_run(split_run *run)
+bool run_sort(split_run *run)
 {
     const size_t count = run->keys.count;
     sort_key *spare = malloc((count + 1) * sizeof *spare);
@@ -34,7 +34,8 @@ static bool sort_run(split_run *run)
         spare = unsorted;
     }
     free(spare);
-    return true;
+    run->places = calloc(count + 1, sizeof *run->places);
+    return run->places != NULL;
 }
 
 typedef struct {
@@ -47,7 +48,7 @@ static bool precedes(const run_cursor *a, const run_cursor *b)
     return a->next->rank != b->next->rank ? a->next->rank < b->next->rank : a->run < b->run;
 }
 
-static void sift_down(run_cursor *heap, size_t count, size_t at)
+static inline void sift_down(run_cursor *heap, size_t count, size_t at)
 {
     const run_cursor sinking = heap[at];
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
@@ -59,49 +60,46 @@ static void sift_down(run_cursor *heap, size_t count, size_t at)
     heap[at] = sinking;
 }
 
-static void interleave(const split_merge *merge)
+/* How many of a run's keys lie before a slice. Slices divide the longest run evenly. */
+static size_t keys_before(const split_run *run, const split_run *longest, size_t slice, size_t slices)
 {
+    const size_t divide = longest->keys.count * slice / slices;
+    if (slice == 0 || run == longest)
+        return divide;
+    if (divide == longest->keys.count)
+        return run->keys.count;
+    const run_cursor first_of_slice = { .next = &longest->keys.items[divide], .run = longest };
+    size_t low = 0;
+    for (size_t high = run->keys.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (precedes(&(run_cursor){ .next = &run->keys.items[middle], .run = run }, &first_of_slice))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void merge_slice(const split_run *runs, size_t count, size_t slice)
+{
+    const split_run *longest = runs;
+    for (const split_run *run = runs; run < runs + count; run++)
+        longest = run->keys.count > longest->keys.count ? run : longest;
     run_cursor heap[MAX_THREADS];
-    size_t count = 0;
-    for (const split_run *run = merge->runs; run < merge->runs + merge->run_count; run++)
-        if (run->keys.count)
-            heap[count++] = (run_cursor){ run->keys.items, run->keys.items + run->keys.count, run };
-    for (size_t at = count / 2; at-- > 0;)
-        sift_down(heap, count, at);
-    for (uint32_t place = 0; count; place++) {
-        run_cursor *first = &heap[0];
-        first->run->places[first->next->index] = place;
-        if (++first->next == first->end)
-            *first = heap[--count];
-        sift_down(heap, count, 0);
-    }
-}
-
-static void concatenate(const split_merge *merge)
-{
+    size_t left = 0;
     uint32_t place = 0;
-    for (const split_run *run = merge->runs; run < merge->runs + merge->run_count; run++)
-        for (size_t i = 0; i < run->keys.count; i++)
-            run->places[i] = place++;
-}
-
-static void merge_runs(split_merge *merge)
-{
-    for (size_t i = 0; i < merge->run_count; i++) {
-        merge->total += merge->runs[i].keys.count;
-        merge->failed |= merge->runs[i].failed;
+    for (const split_run *run = runs; run < runs + count; run++) {
+        const size_t first = keys_before(run, longest, slice, count),
+                     end = keys_before(run, longest, slice + 1, count);
+        place += (uint32_t)first;
+        if (first < end)
+            heap[left++] = (run_cursor){ run->keys.items + first, run->keys.items + end, run };
     }
-    if (!merge->failed)
-        (merge->longest_first ? interleave : concatenate)(merge);
-    for (size_t i = 0; i < merge->run_count; i++)
-        ARRAY_FREE(&merge->runs[i].keys);
-}
-
-void merge_publish(split_merge *merge, size_t index, split_run run)
-{
-    run.failed = run.failed || (merge->longest_first && !sort_run(&run)) ||
-                 !(run.places = calloc(run.keys.count + 1, sizeof *run.places));
-    merge->runs[index] = run;
-    if (atomic_fetch_sub_explicit(&merge->unpublished, 1, memory_order_acq_rel) == 1)
-        merge_runs(merge);
+    for (size_t at = left / 2; at-- > 0;)
+        sift_down(heap, left, at);
+    for (run_cursor *least = heap; left; sift_down(heap, left, 0)) {
+        least->run->places[least->next->index] = place++;
+        if (++least->next == least->end)
+            *least = heap[--left];
+    }
 }

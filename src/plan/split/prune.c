@@ -119,8 +119,7 @@ static unsigned run_test(stripe_tester *tester, const term *test)
     const uint32_t column = tester->tested[test->column];
     if (column == NO_COLUMN)
         return MAY_DO_EITHER;
-    const column_statistics *by_stripe =
-        tester->tail->stripe_statistics ? tester->tail->stripe_statistics[column] : NULL;
+    const column_statistics *by_stripe = tail_stripe_statistics(tester->tail, column);
     if (!by_stripe) {
         tester->lacks_statistics = true;
         return MAY_DO_EITHER;
