@@ -119,15 +119,19 @@ static bool is_target(const char *path)
     return strcmp(slash ? slash + 1 : path, target) == 0;
 }
 
-static bool read_fails(int fd)
+static bool path_fails(const char *path)
 {
     static atomic_long reads;
+    return is_fault("eio") && is_target(path) && reads++ >= reads_allowed && inject(EIO);
+}
+
+static bool read_fails(int fd)
+{
     if (!is_fault("eio"))
         return false;
     char link[32], path[PATH_MAX] = "";
     snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-    return readlink(link, path, sizeof path - 1) > 0 && is_target(path) && reads++ >= reads_allowed &&
-           inject(EIO);
+    return readlink(link, path, sizeof path - 1) > 0 && path_fails(path);
 }
 
 static size_t read_size(size_t size)
@@ -150,15 +154,20 @@ struct dirent *readdir(DIR *directory)
     return read_fails(dirfd(directory)) ? NULL : NEXT(readdir)(directory);
 }
 
+static void pause_at(const char *path)
+{
+    static atomic_flag paused = ATOMIC_FLAG_INIT;
+    if (is_fault("pause") && is_target(path) && !atomic_flag_test_and_set(&paused) && inject(0))
+        raise(SIGSTOP);
+}
+
 int openat(int directory, const char *path, int flags, ...)
 {
     va_list arguments;
     va_start(arguments, flags);
     const mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
-    static atomic_flag paused = ATOMIC_FLAG_INIT;
-    if (is_fault("pause") && is_target(path) && !atomic_flag_test_and_set(&paused) && inject(0))
-        raise(SIGSTOP);
+    pause_at(path);
     return is_interrupted() ? -1 : NEXT(openat)(directory, path, flags, mode);
 }
 
@@ -167,10 +176,16 @@ int io_uring_submit_and_wait(struct io_uring *ring, unsigned count)
 {
     if (is_interrupted() || (is_fault("ring") && inject(EIO)))
         return -errno;
+    const char *opened = ""; /* by the entry before */
     for (unsigned at = ring->sq.sqe_head; at != ring->sq.sqe_tail; at++) {
         struct io_uring_sqe *entry = &ring->sq.sqes[at & *ring->sq.kring_mask];
+        if (entry->opcode == IORING_OP_OPENAT2) {
+            opened = (const char *)(uintptr_t)entry->addr; /* NOLINT(performance-no-int-to-ptr) */
+            pause_at(opened);
+            continue;
+        }
         entry->len = (unsigned)read_size(entry->len);
-        if (read_fails(entry->fd))
+        if (entry->flags & IOSQE_FIXED_FILE ? path_fails(opened) : read_fails(entry->fd))
             entry->fd = -1;
     }
     return NEXT(io_uring_submit_and_wait)(ring, count);

@@ -18,6 +18,13 @@ typedef struct {
     int fd; /* -1 at first */
 } directory_cache;
 
+bool directory_is_cached(const directory_cache *cache, span path);
+/* False if the caller must open by the whole path. */
+bool directory_enter(directory_cache *cache, span path);
+
+/* O_NONBLOCK, in case the file has become a pipe since it was listed. */
+#define LOCAL_READ_FLAGS (O_RDONLY | O_NONBLOCK | O_NOCTTY)
+
 /* Sets the read's `fd`, or else its `problem`. */
 bool local_begin_read(directory_cache *cache, storage_read *read);
 /* Closes the file. `result` is what a first attempt gave: the bytes that it read, or -errno. Whatever that

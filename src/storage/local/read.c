@@ -20,11 +20,15 @@ static int open_retrying(int directory, const char *name, int flags)
     return fd;
 }
 
-/* False if the caller must open by the whole path. */
-static bool enter_directory(directory_cache *cache, span path)
+bool directory_is_cached(const directory_cache *cache, span path)
 {
-    if (cache->fd >= 0 && cache->path.count == path.size &&
-        memcmp(cache->path.items, path.data, path.size) == 0)
+    return cache->fd >= 0 && cache->path.count == path.size &&
+           memcmp(cache->path.items, path.data, path.size) == 0;
+}
+
+bool directory_enter(directory_cache *cache, span path)
+{
+    if (directory_is_cached(cache, path))
         return true;
     if (cache->fd >= 0)
         close(cache->fd);
@@ -39,12 +43,10 @@ static bool enter_directory(directory_cache *cache, span path)
 
 bool local_begin_read(directory_cache *cache, storage_read *read)
 {
-    /* O_NONBLOCK, in case the file has become a pipe since it was listed. */
-    const int flags = O_RDONLY | O_NONBLOCK | O_NOCTTY;
     read->problem = NULL;
-    read->fd = enter_directory(cache, path_parent(read->file->path))
-                   ? open_retrying(cache->fd, path_name(read->file->path), flags)
-                   : open_retrying(AT_FDCWD, read->file->path, flags);
+    read->fd = directory_enter(cache, path_parent(read->file->path))
+                   ? open_retrying(cache->fd, path_name(read->file->path), LOCAL_READ_FLAGS)
+                   : open_retrying(AT_FDCWD, read->file->path, LOCAL_READ_FLAGS);
     if (read->fd < 0)
         fail_read(read, errno);
     return read->fd >= 0;
