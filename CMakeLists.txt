@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.19)
-project(orcplan VERSION 0.1.0 DESCRIPTION "Predicts and explains Hive's mapper count" LANGUAGES C)
+project(orcplan VERSION 0.2.0 DESCRIPTION "Predicts and explains Hive's mapper count" LANGUAGES C)
 
 option(ORCPLAN_WITH_LZO "Read LZO files (liblzo2 is GPL, so packages leave it out)" ON)
 option(ORCPLAN_WERROR "Treat warnings as errors" OFF)

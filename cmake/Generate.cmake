@@ -1,4 +1,4 @@
-find_program(PROTOC_C protoc-c REQUIRED)
+find_program(PROTOC_C NAMES protoc-c protoc NAMES_PER_DIR REQUIRED) # protobuf-c 1.5 is only a plugin
 
 # Compiles .proto files into a target. ROOT/orc/tail.proto is then included as "orc/tail.pb-c.h".
 function(orcplan_add_schemas target root)

@@ -1,12 +1,6 @@
 # What `cmake --install` gives. Nothing installed names its prefix, so the tree can be moved.
 include(CMakePackageConfigHelpers)
 
-# The tarball brings its libraries in LIBDIR/orcplan. Unlike RUNPATH, RPATH also finds what they need in turn.
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_property(TARGET orcplan orcplan-gen PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib}/orcplan)
-set_property(TARGET orcplan_shared PROPERTY INSTALL_RPATH $ORIGIN/orcplan)
-set_property(TARGET orcplan orcplan-gen orcplan_shared APPEND PROPERTY LINK_OPTIONS LINKER:--disable-new-dtags)
-
 install(TARGETS orcplan)
 install(TARGETS orcplan_shared EXPORT orcplan INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/orcplan TYPE INCLUDE)
@@ -24,3 +18,8 @@ install(FILES ${PROJECT_BINARY_DIR}/orcplanConfigVersion.cmake DESTINATION ${pac
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/orcplan.pc.in orcplan.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/orcplan.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# The inside of the Python package.
+install(DIRECTORY python/orcplan/ DESTINATION . COMPONENT python EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE)
+install(TARGETS orcplan DESTINATION bin COMPONENT python EXCLUDE_FROM_ALL)
+install(PROGRAMS $<TARGET_FILE:orcplan_shared> DESTINATION lib RENAME liborcplan.so COMPONENT python EXCLUDE_FROM_ALL)

@@ -1,12 +1,11 @@
-# CPack: a .deb that depends on the system's libraries, and a tarball that brings its own.
-set(CPACK_GENERATOR DEB TGZ)
+# CPack: a .deb that depends on the system's libraries. tools/package makes the packages that bring their own.
+if(ORCPLAN_WITH_LZO) # liblzo2 is GPL
+  return()
+endif()
+set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "orcplan maintainers")
-set(CPACK_PACKAGE_FILE_NAME orcplan-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
-set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/Stage.cmake)
-set(CPACK_ORCPLAN_WITH_LZO ${ORCPLAN_WITH_LZO})
-set(CPACK_ORCPLAN_LIBDIR ${CMAKE_INSTALL_LIBDIR})
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
@@ -20,5 +19,4 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # These are loaded on first use, so dpkg-shlibdeps does not see them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4 | libcurl3-gnutls, libssl3 | libssl1.1, libsasl2-2, libisal2")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, libsasl2-modules, libsasl2-modules-gssapi-mit")
-find_library(CPACK_ORCPLAN_ISAL libisal.so.2 HINTS ${libraries_libisal_LIBDIR} REQUIRED)
 include(CPack)

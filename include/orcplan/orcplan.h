@@ -2,7 +2,8 @@
  * liborcplan: how many mappers Hive will launch for a table, and why.
  *
  * Read a table's facts once with orcplan_table_read(), and plan from them as often as you like with
- * orcplan_plan_table(). For every vertex of a whole query, see orcplan_query at the end.
+ * orcplan_plan_table(). For every vertex of a whole query, see orcplan_query, and for what a
+ * nightly scan found, orcplan_snapshot.
  *
  * Functions that can fail return an orcplan_status and describe the failure in `error`, which may be NULL.
  * An `out` handle is NULL after a failure, and otherwise the caller's to free. Every free function accepts
@@ -34,7 +35,7 @@ typedef struct {
     char message[1024];
 } orcplan_error;
 
-/* The library's release, such as "0.1.0". */
+/* The library's release, such as "0.2.0". */
 ORCPLAN_API const char *orcplan_version(void);
 
 /* Settings: a Hive release, free slots, and Hive's own keys. Wherever they are taken, NULL changes nothing.
@@ -58,7 +59,7 @@ ORCPLAN_API void orcplan_settings_free(orcplan_settings *self);
 typedef struct orcplan_table orcplan_table;
 
 ORCPLAN_API orcplan_status orcplan_table_new(orcplan_table **out, orcplan_error *error);
-/* One of the Query, Placement and Reading options of `orcplan plan`, without its dashes: "columns", "where",
+/* Any option of `orcplan plan` but those under Output and What if, without its dashes: "columns", "where",
  * "blocks", "threads"... `value` is NULL for a flag. Set "tails" to "all" to plan under other settings later.
  */
 ORCPLAN_API orcplan_status orcplan_table_set(orcplan_table *table, const char *option, const char *value,
@@ -149,7 +150,7 @@ ORCPLAN_API const orcplan_group *orcplan_plan_group(const orcplan_plan *self, si
 typedef struct orcplan_query orcplan_query;
 
 ORCPLAN_API orcplan_status orcplan_query_new(orcplan_query **out, orcplan_error *error);
-/* As orcplan_table_set(), for the Query, Tables, Placement and Reading options of `orcplan query`: "hivevar",
+/* As orcplan_table_set(), for the options of `orcplan query`: "hivevar",
  * "surviving", "metastore", "table-ddl", "snapshot"... */
 ORCPLAN_API orcplan_status orcplan_query_set(orcplan_query *query, const char *option, const char *value,
                                              orcplan_error *error);
@@ -183,6 +184,34 @@ ORCPLAN_API const orcplan_vertex *orcplan_query_vertex(const orcplan_query *quer
 /* A note of one of its vertices, or with NULL one of the query's own warnings and problems. */
 ORCPLAN_API const orcplan_note *orcplan_query_note(const orcplan_query *query, const orcplan_vertex *vertex,
                                                    orcplan_note_kind kind, size_t index);
+
+/* The results in a snapshot that `orcplan scan` or `orcplan merge` wrote. */
+typedef struct orcplan_snapshot orcplan_snapshot;
+
+typedef struct {
+    int64_t started_ms;         /* since 1970 */
+    int32_t shard, shard_count; /* 1 of 1 for a whole warehouse */
+} orcplan_scan;
+
+/* Of a table or one partition, read with every column and no filter. */
+typedef struct {
+    const char *table;     /* "db.table" */
+    const char *partition; /* "dt=2024-01-31"; NULL for the whole table */
+    const char *location;
+    const orcplan_count *count; /* if it has no plan, all but `files` and `bytes` are -1 */
+    int64_t small_files;
+} orcplan_result;
+
+ORCPLAN_API orcplan_status orcplan_snapshot_read(orcplan_snapshot **out, const char *path,
+                                                 int with_partitions, orcplan_error *error);
+ORCPLAN_API void orcplan_snapshot_free(orcplan_snapshot *self);
+ORCPLAN_API const orcplan_scan *orcplan_snapshot_scan(const orcplan_snapshot *self);
+/* Tables in name order, each followed by its partitions if those were asked for. NULL past the last one. */
+ORCPLAN_API const orcplan_result *orcplan_snapshot_result(const orcplan_snapshot *self, size_t index);
+/* A note of one of its results, or with NULL one of the scan's own warnings and problems. */
+ORCPLAN_API const orcplan_note *orcplan_snapshot_note(const orcplan_snapshot *self,
+                                                      const orcplan_result *result, orcplan_note_kind kind,
+                                                      size_t index);
 
 #ifdef __cplusplus
 }

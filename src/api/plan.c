@@ -65,15 +65,7 @@ static orcplan_status export_results(orcplan_plan *self, orcplan_error *error)
 {
     TRY(explain_fully(&self->built, &self->conf, error));
     const mapper_count *count = &self->built.count;
-    const bool is_range = count->accuracy == ACCURACY_RANGE;
-    self->count = (orcplan_count){ .mappers = count->mappers,
-                                   .accuracy = export_accuracy(count->accuracy),
-                                   .mappers_min = is_range ? count->mappers_min : count->mappers,
-                                   .mappers_max = is_range ? count->mappers_max : count->mappers,
-                                   .files = count->files,
-                                   .bytes = count->bytes,
-                                   .stripes = count->stripes,
-                                   .physical_splits = count->physical_splits };
+    self->count = export_count(count);
     const bool exported =
         export_notes(&self->notes, count, &self->built.request.table->problems, &self->memory) &&
         export_splits(self) && export_groups(self);

@@ -37,6 +37,19 @@ orcplan_accuracy export_accuracy(accuracy_kind accuracy)
     return accuracies[accuracy];
 }
 
+orcplan_count export_count(const mapper_count *count)
+{
+    const bool is_range = count->accuracy == ACCURACY_RANGE;
+    return (orcplan_count){ .mappers = count->mappers,
+                            .accuracy = export_accuracy(count->accuracy),
+                            .mappers_min = is_range ? count->mappers_min : count->mappers,
+                            .mappers_max = is_range ? count->mappers_max : count->mappers,
+                            .files = count->files,
+                            .bytes = count->bytes,
+                            .stripes = count->stripes,
+                            .physical_splits = count->physical_splits };
+}
+
 orcplan_status set_option(const option_group *groups, void *state, const char *owner, const char *option,
                           const char *value, arena *memory, orcplan_error *error)
 {

@@ -9,7 +9,9 @@ static orcplan_status load(library *self, const char *purpose, orcplan_error *er
     void *handle = dlopen(name, RTLD_NOW);
     if (!handle)
         error_format(error, "%s is needed for %s: %s", name, purpose, dlerror());
-    if (!handle && !(self->names[1] && (handle = dlopen(self->names[1], RTLD_NOW))))
+    for (size_t i = 1; !handle && i < MAX_LIBRARY_NAMES && self->names[i]; i++)
+        handle = dlopen(name = self->names[i], RTLD_NOW);
+    if (!handle)
         return ORCPLAN_EIO;
     for (const library_symbol *symbol = self->symbols; symbol < self->symbols + self->count; symbol++) {
         void *address = dlsym(handle, symbol->name);

@@ -9,13 +9,18 @@
 
 #include "base/error.h"
 
+enum { MAX_LIBRARY_NAMES = 3 };
+
+/* The last is RHEL 7's. */
+#define LIBCRYPTO_NAMES "libcrypto.so.3", "libcrypto.so.1.1", "libcrypto.so.10"
+
 typedef struct {
     const char *name;
     void *pointer; /* to a function pointer */
 } library_symbol;
 
 typedef struct {
-    const char *names[2]; /* the second, which may be NULL, is tried if the first is missing */
+    const char *names[MAX_LIBRARY_NAMES]; /* tried in turn */
     const library_symbol *symbols;
     size_t count;
     bool (*start)(void); /* once, after loading; may be NULL */

@@ -12,7 +12,7 @@ enum { CONNECT_LIMIT_MS = 3000 };
 
 struct metastore_transport {
     CURL *handle;
-    curl_socket_t socket;
+    long socket;
     int timeout_ms;
     bool is_framed, timed_out, may_be_misunderstood;
     thrift_reader frames; /* a frame is a string of Thrift's: a length, and that many bytes */
@@ -35,14 +35,15 @@ static orcplan_status fail_curl(metastore_transport *self, CURLcode code, orcpla
                 code == CURLE_COULDNT_CONNECT && number ? strerror((int)number)
                 : self->failure[0]                      ? self->failure
                                                         : curl.easy_strerror(code),
-                code == CURLE_PEER_FAILED_VERIFICATION ? " (--ca-file names the authorities to trust)"
-                : code == CURLE_OPERATION_TIMEDOUT     ? " (--timeout)"
-                                                       : "");
+                curl_distrusts_server(code)        ? " (--ca-file names the authorities to trust)"
+                : code == CURLE_OPERATION_TIMEDOUT ? " (--timeout)"
+                                                   : "");
 }
 
 static orcplan_status await(metastore_transport *self, short events, orcplan_error *error)
 {
-    const int ready = poll(&(struct pollfd){ .fd = self->socket, .events = events }, 1, self->timeout_ms);
+    const int ready =
+        poll(&(struct pollfd){ .fd = (int)self->socket, .events = events }, 1, self->timeout_ms);
     if (ready < 0 && errno != EINTR)
         return fail_errno(error, errno, "poll");
     self->timed_out = ready == 0;
@@ -181,11 +182,12 @@ static orcplan_status connect_to(metastore_transport *self, const metastore_serv
     const long limit_ms = MAX(MIN(self->timeout_ms, CONNECT_LIMIT_MS), self->timeout_ms * 3 / 10);
     CURLcode code;
     if (ca_file)
-        (void)SET(CAPATH, NULL); /* some TLS libraries have no such option */
+        (void)SET(CAPATH, NULL);    /* some TLS libraries have no such option */
+    (void)SET(SSL_ENABLE_ALPN, 0L); /* before 7.36 there is none to turn off */
     if (SET(URL, url) && SET(CONNECT_ONLY, 1L) && SET(NOSIGNAL, 1L) && SET(PROXY, "") &&
-        SET(SSL_ENABLE_ALPN, 0L) && SET(CONNECTTIMEOUT_MS, limit_ms) && SET(ERRORBUFFER, self->failure) &&
+        SET(CONNECTTIMEOUT_MS, limit_ms) && SET(ERRORBUFFER, self->failure) &&
         (!ca_file || SET(CAINFO, ca_file)) && (code = curl.easy_perform(self->handle)) == CURLE_OK)
-        code = curl.easy_getinfo(self->handle, CURLINFO_ACTIVESOCKET, &self->socket);
+        code = curl.easy_getinfo(self->handle, CURLINFO_LASTSOCKET, &self->socket);
     return code == CURLE_OK ? ORCPLAN_OK : fail_curl(self, code, error);
 }
 

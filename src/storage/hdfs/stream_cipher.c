@@ -19,7 +19,7 @@ orcplan_status cipher_open(stream_cipher **out, span key, span iv, orcplan_error
 {
 #define CIPHER_SYMBOL(name) { #name, &evp.name },
     static const library_symbol symbols[] = { CIPHER_FUNCTIONS(CIPHER_SYMBOL) };
-    static library loaded = { { "libcrypto.so.3", "libcrypto.so.1.1" }, symbols, .count = COUNT_OF(symbols) };
+    static library loaded = { { LIBCRYPTO_NAMES }, symbols, .count = COUNT_OF(symbols) };
     TRY(library_load(&loaded, "encrypted reads from DataNodes", error));
     const EVP_CIPHER *kind = key.size == 16   ? evp.EVP_aes_128_ctr()
                              : key.size == 24 ? evp.EVP_aes_192_ctr()

@@ -134,7 +134,7 @@ static call_verdict judge_login(http_call *call, const http_reply *reply)
 static call_verdict log_in(webhdfs *self, http_call *call)
 {
     static const http_protocol protocol = { sizeof(namenode_call), prepare_login, judge_login, NULL };
-    if (!(curl.version_info(CURLVERSION_NOW)->features & CURL_VERSION_SPNEGO))
+    if (!(curl.version_info(CURLVERSION_NOW)->features & (CURL_VERSION_SPNEGO | CURL_VERSION_GSSNEGOTIATE)))
         return call_fail(call, CALL_STOP, PROBLEM_DENIED,
                          "the server asks for Kerberos, and this machine's libcurl was built without it");
     pthread_mutex_lock(&self->login_lock);

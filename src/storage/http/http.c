@@ -250,6 +250,16 @@ static orcplan_status collect(http_queue *queue, double *wait_ms, orcplan_error 
     return ORCPLAN_OK;
 }
 
+/* An old libcurl does not wake for its own timers, and none sleeps without a descriptor to wait for. */
+static bool wait_for_sockets(http_queue *queue, long limit_ms)
+{
+    long own_ms = -1;
+    int ready;
+    curl.multi_timeout(queue->multi, &own_ms);
+    return curl.multi_wait(queue->multi, &(struct curl_waitfd){ .fd = CURL_SOCKET_BAD }, 1,
+                           (int)(own_ms < 0 ? limit_ms : MIN(own_ms, limit_ms)), &ready) == CURLM_OK;
+}
+
 orcplan_status http_wait(http_queue *queue, http_call **done, orcplan_error *error)
 {
     call_slot *slot;
@@ -258,7 +268,7 @@ orcplan_status http_wait(http_queue *queue, http_call **done, orcplan_error *err
         if (!start_due(queue, &wait_ms))
             return FAIL_NO_MEMORY(error);
         TRY(collect(queue, &wait_ms, error));
-        if (wait_ms > 0 && curl.multi_poll(queue->multi, NULL, 0, (int)ceil(wait_ms), NULL) != CURLM_OK)
+        if (wait_ms > 0 && !wait_for_sockets(queue, (long)ceil(wait_ms)))
             return FAIL(error, ORCPLAN_EIO, "libcurl cannot wait for its transfers");
     }
     release(queue, slot);

@@ -17,13 +17,13 @@ orcplan_status load_curl(orcplan_error *error)
     static library self = {
         { "libcurl.so.4", "libcurl-gnutls.so.4" }, symbols, COUNT_OF(symbols), .start = start_curl
     };
-    return library_load(&self, "WebHDFS and S3", error);
+    return library_load(&self, "the metastore, WebHDFS and S3", error);
 }
 
 orcplan_status load_crypto(orcplan_error *error)
 {
 #define CRYPTO_SYMBOL(name) { #name, &crypto.name },
     static const library_symbol symbols[] = { CRYPTO_FUNCTIONS(CRYPTO_SYMBOL) };
-    static library self = { { "libcrypto.so.3", "libcrypto.so.1.1" }, symbols, .count = COUNT_OF(symbols) };
+    static library self = { { LIBCRYPTO_NAMES }, symbols, .count = COUNT_OF(symbols) };
     return library_load(&self, "signing S3 requests", error);
 }

@@ -68,7 +68,8 @@ static bool set_options(transfer *self, const http_client *client, const http_re
 {
     CURL *handle = self->handle;
     const long timeout_ms = client->policy->options.timeout_ms;
-    return SET(URL, request->url) && SET(PATH_AS_IS, 1L) && SET(HTTPHEADER, self->headers) &&
+    (void)SET(PATH_AS_IS, 1L); /* 7.29 has no such option, and leaves paths alone */
+    return SET(URL, request->url) && SET(HTTPHEADER, self->headers) &&
            SET(USERAGENT, "orcplan/" ORCPLAN_VERSION) && SET(NOSIGNAL, 1L) &&
            SET(HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) && SET(ERRORBUFFER, self->reply.failure) &&
            SET(WRITEFUNCTION, on_body) && SET(WRITEDATA, self) && SET(HEADERFUNCTION, on_header) &&
@@ -104,7 +105,9 @@ bool transfer_begin(transfer *self, const http_client *client, const http_reques
 
 static reply_state state_of(const transfer *self, CURLcode result)
 {
-    curl_off_t connected_us = 0;
+    double connected_s = 0;
+    if (curl_distrusts_server(result))
+        return REPLY_UNTRUSTED;
     switch (result) {
     case CURLE_OK:
         return REPLY_WHOLE;
@@ -116,12 +119,11 @@ static reply_state state_of(const transfer *self, CURLcode result)
     case CURLE_SSL_CONNECT_ERROR:
     case CURLE_URL_MALFORMAT:
         return REPLY_UNREACHABLE;
-    case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
         return REPLY_UNTRUSTED;
     case CURLE_OPERATION_TIMEDOUT:
-        curl.easy_getinfo(self->handle, CURLINFO_PRETRANSFER_TIME_T, &connected_us);
-        return connected_us ? REPLY_BROKEN : REPLY_UNREACHABLE;
+        curl.easy_getinfo(self->handle, CURLINFO_PRETRANSFER_TIME, &connected_s);
+        return connected_s > 0 ? REPLY_BROKEN : REPLY_UNREACHABLE;
     default:
         return REPLY_BROKEN;
     }
