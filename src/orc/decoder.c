@@ -25,9 +25,7 @@ static orcplan_status check_support(const Orc__PostScript *postscript, orcplan_e
     if (postscript->compression >= CODEC_COUNT)
         return FAIL(error, ORCPLAN_ECORRUPT, "its codec, number %u, is unknown", postscript->compression);
     if (!codec_is_built_in((codec_kind)postscript->compression))
-        return FAIL(error, ORCPLAN_ECORRUPT,
-                    "this build has no %s support; build orcplan from source to read it",
-                    codec_name((codec_kind)postscript->compression));
+        return FAIL(error, ORCPLAN_ECORRUPT, NO_LZO_MESSAGE);
     return ORCPLAN_OK;
 }
 

@@ -129,7 +129,8 @@ bool file_is_out_of_reach(const table_facts *table, const file_facts *file)
         count ? bsearch(address, table->problems.list.items, count, sizeof(note), compare_address) : NULL;
     const span code = span_of(problem ? problem->code : "");
     return span_is(code, PROBLEM_GONE) || span_is(code, PROBLEM_DENIED) ||
-           span_is(code, PROBLEM_UNREADABLE) || span_is(code, PROBLEM_CHANGED);
+           span_is(code, PROBLEM_UNREADABLE) || span_is(code, PROBLEM_CHANGED) ||
+           (problem && strcmp(problem->message, NO_LZO_MESSAGE) == 0);
 }
 
 const char *file_relative_path(const partition_facts *partition, const file_facts *file)

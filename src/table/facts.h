@@ -132,8 +132,8 @@ bool table_is_iceberg(const table_facts *table);
 /* Places `file` as `from` is, whose hosts are `others`. False when memory runs out. */
 bool file_adopt_blocks(file_facts *file, const file_facts *from, host_table *hosts, const host_table *others,
                        arena *memory);
-/* Whether an unreadable file, or its side file, could only not be fetched. Hive, at another time or as
- * another user, may well read it. */
+/* Whether an unreadable file, or its side file, could only not be fetched, or needs a codec that this build
+ * lacks. Hive, at another time or as another user, may well read it. */
 bool file_is_out_of_reach(const table_facts *table, const file_facts *file);
 /* A file's path below its partition's directory, such as "delta_0000001_0000001_0000/bucket_00000". */
 const char *file_relative_path(const partition_facts *partition, const file_facts *file);

@@ -25,6 +25,8 @@ static inline const char *codec_name(codec_kind codec)
     return names[codec];
 }
 
+#define NO_LZO_MESSAGE "this build has no LZO support; build orcplan from source to read it"
+
 typedef struct {
     int64_t offset, length;
 } stripe_facts;

@@ -90,7 +90,13 @@ void *malloc(size_t size)
 
 void *calloc(size_t count, size_t size)
 {
-    return allocation_fails(__builtin_return_address(0)) ? NULL : NEXT(calloc)(count, size);
+    static _Thread_local volatile bool is_looking; /* an old dlsym() calls this, and can do without */
+    if (is_looking || allocation_fails(__builtin_return_address(0)))
+        return NULL;
+    is_looking = true;
+    __typeof__(calloc) *real = NEXT(calloc);
+    is_looking = false;
+    return real(count, size);
 }
 
 void *realloc(void *block, size_t size)

@@ -13,7 +13,17 @@ class Faults:
     def __init__(self, directory):
         self.shim, self.log = directory / "shim.so", directory / "injected"
         subprocess.run(
-            ["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", SOURCE, "-o", self.shim, "-ldl"], check=True
+            [
+                *os.environ.get("SHIM_COMPILER", "cc").split(),
+                "-D_GNU_SOURCE",
+                "-shared",
+                "-fPIC",
+                SOURCE,
+                "-o",
+                self.shim,
+                "-ldl",
+            ],
+            check=True,
         )
 
     def environment(self, fault, at="", after=0, base=os.environ):

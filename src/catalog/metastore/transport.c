@@ -72,7 +72,8 @@ static orcplan_status receive_bytes(void *context, span *bytes, orcplan_error *e
     CURLcode code;
     while ((code = curl.easy_recv(self->handle, self->received, sizeof self->received, &size)) == CURLE_AGAIN)
         TRY(await(self, POLLIN, error));
-    if (code != CURLE_OK)
+    if (code != CURLE_OK &&
+        code != CURLE_UNSUPPORTED_PROTOCOL) /* an old libcurl's word for a closed socket */
         return fail_curl(self, code, error);
     self->may_be_misunderstood = true;
     *bytes = (span){ self->received, size };
