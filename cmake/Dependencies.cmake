@@ -2,7 +2,7 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
 
-set(modules liburing libprotobuf-c zlib libdeflate libzstd liblz4 libbrotlidec
+set(modules liburing>=2.3 libprotobuf-c zlib libdeflate libzstd liblz4 libbrotlidec
             expat jansson libcurl libcrypto libsasl2 libisal sqlite3)
 if(ORCPLAN_WITH_LZO)
   list(APPEND modules lzo2)

@@ -1,7 +1,7 @@
 """How many mappers Hive will launch for a table or a query, and why.
 
-Keyword arguments are the command's options, with underscores for dashes. A list repeats an option, a dict
-repeats it as KEY=VALUE, True gives a flag, and None or False leaves it out:
+Keyword arguments are the command's options, with underscores for dashes. A list gives several values, a dict
+several of KEY=VALUE, True gives a flag, and None or False leaves it out:
 
     orcplan.plan_table("sales.orders", hive="3.1", slots=200, set={"tez.grouping.max-size": 2**29})
 """
@@ -9,7 +9,7 @@ repeats it as KEY=VALUE, True gives a flag, and None or False leaves it out:
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from ctypes import c_char_p, c_void_p
 from dataclasses import replace
 from datetime import datetime, timezone
@@ -24,6 +24,7 @@ __all__ += ["plan_query", "plan_table", "read_snapshot"]
 __version__: str = get("version").decode()
 
 _ACCURACIES = ("exact", "range", "estimate", "hive_fails")
+_TAKE_COMMAS = ("cluster", "columns", "metastore", "rewrite")
 _NOTE_KINDS = ("reasons", "assumptions", "warnings", "problems")
 
 
@@ -78,22 +79,22 @@ def _spell(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _values(option: str, value: object) -> Iterator[bytes | None]:
+def _values(option: str, value: object) -> list[str | None]:
+    if value is None or isinstance(value, bool):
+        return [None] if value else []
     if isinstance(value, Mapping):
-        yield from (encode(f"{key}={_spell(item)}") for key, item in value.items())
-    elif isinstance(value, (list, tuple)):
+        items = [f"{key}={_spell(item)}" for key, item in value.items() if item is not None]
+    elif isinstance(value, Iterable) and not isinstance(value, (str, bytes)):
         items = [_spell(item) for item in value]
-        yield from map(encode, [",".join(items)] if option == "columns" else items)
-    elif value is True:
-        yield None
-    elif value is not None and value is not False:
-        yield encode(_spell(value))
+    else:
+        items = [_spell(value)]
+    return [",".join(items)] if option in _TAKE_COMMAS else [*items]
 
 
 def _set_options(function: str, owner: c_void_p, options: Mapping[str, object]) -> None:
     for name, given in options.items():
         for value in _values(name, given):
-            call(function, owner, encode(name.replace("_", "-")), value)
+            call(function, owner, encode(name.replace("_", "-")), None if value is None else encode(value))
 
 
 def _text(text: bytes | None) -> str | None:

@@ -65,7 +65,20 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "snapshot_note": (_NOTE, c_void_p, _RESULT, c_int, c_size_t),
     "snapshot_free": (None, c_void_p),
 }
-_library = ctypes.CDLL(str(Path(__file__).parent / "lib/liborcplan.so"))
+
+
+def _load() -> ctypes.CDLL:
+    """OpenMP's idle workers would spin, on cores that a pool's other processes need. It reads this as it loads."""
+    policy = os.environ.get("OMP_WAIT_POLICY")
+    os.putenv("OMP_WAIT_POLICY", policy or "passive")
+    try:
+        return ctypes.CDLL(str(Path(__file__).parent / "lib/liborcplan.so"))
+    finally:
+        if not policy:
+            os.unsetenv("OMP_WAIT_POLICY")
+
+
+_library = _load()
 _functions = {
     name: ctypes.CFUNCTYPE(*signature)((f"orcplan_{name}", _library))
     for name, signature in _SIGNATURES.items()

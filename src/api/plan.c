@@ -97,6 +97,7 @@ static orcplan_status build(orcplan_plan *self, const orcplan_table *table, cons
 static orcplan_status new_plan(orcplan_plan **out, const orcplan_table *table, const orcplan_splits *splits,
                                int32_t desired, const orcplan_settings *changes, orcplan_error *error)
 {
+    USE_C_LOCALE();
     *out = calloc(1, sizeof **out);
     const orcplan_status status =
         *out ? build(*out, table, splits, desired, changes, ERROR_OR_SPARE(error)) : FAIL_NO_MEMORY(error);

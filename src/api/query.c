@@ -72,6 +72,7 @@ orcplan_status orcplan_query_plan(orcplan_query *query, const char *name, const 
 {
     if (query->state != QUERY_UNPLANNED || !name)
         return FAIL(error, ORCPLAN_EINVAL, "a query is planned once, and needs a name for its text");
+    USE_C_LOCALE();
     query->state = QUERY_FAILED;
     const query_source source = { arena_strdup(&query->memory, name), text ? span_of(text) : (span){ 0 } };
     if (!source.origin)

@@ -1,7 +1,25 @@
 /* What the handles do alike. */
 #pragma once
 
+#include <locale.h>
+
 #include "api/handles.h"
+
+static inline void leave_c_locale(const locale_t *callers)
+{
+    if (*callers)
+        freelocale(uselocale(*callers));
+}
+
+static inline locale_t enter_c_locale(void)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    return plain ? uselocale(plain) : plain;
+}
+
+/* Until the block ends, this thread prints numbers and matches patterns as the command does. */
+#define USE_C_LOCALE() \
+    __attribute__((cleanup(leave_c_locale), unused)) locale_t callers_locale = enter_c_locale()
 
 typedef struct {
     struct {

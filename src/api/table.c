@@ -23,6 +23,7 @@ orcplan_status orcplan_table_read(orcplan_table *table, const char *const *locat
         (count == 0 && !table->input.query.sql && !table->input.query.sql_path))
         return FAIL(error, ORCPLAN_EINVAL,
                     "a table is read once, from at least one location, a name or a statement");
+    USE_C_LOCALE();
     table->state = TABLE_FAILED;
     const text_list copies = { .items = ARENA_NEW(&table->memory, const char *, count), .count = count };
     for (size_t i = 0; i < count; i++)

@@ -95,7 +95,7 @@ size_t vertex_settings(const planned_vertex *planned, named_setting out[MOST_SET
             out[count++] = (named_setting){ key_name(key), settings_get(conf, key) };
     for (query_key key = 0; key <= KEY_SMB_WAVES; key++) {
         const setting_value given = conf->query_values[key],
-                            stock = { query_key_default(key), "default", false };
+                            stock = { .text = query_key_default(key), .origin = "default" };
         if (key == KEY_SMB_WAVES ? vertex->input.reading == READS_SORTED_BUCKETS : vertex->is_reducer)
             out[count++] = (named_setting){ query_key_name(key), given.text ? given : stock };
     }

@@ -39,13 +39,14 @@ static orcplan_status load_usual(settings *site, const struct site_folder *folde
 
 static orcplan_status load_folders(settings *site, bool looks_around, orcplan_error *error)
 {
+    const char *previous = "";
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        const char *path = getenv(folders[i].variable),
-                   *previous = i ? getenv(folders[i - 1].variable) : NULL;
+        const char *path = getenv(folders[i].variable);
         if (!path && looks_around)
             TRY(load_usual(site, &folders[i], error));
-        else if (path && *path && !(previous && strcmp(path, previous) == 0))
+        else if (path && *path && strcmp(path, previous) != 0)
             TRY(load_named(site, folders[i].variable, path, error));
+        previous = path && *path ? path : previous;
     }
     return ORCPLAN_OK;
 }
@@ -54,6 +55,9 @@ orcplan_status settings_underlay(settings *conf, const settings *weaker, orcplan
 {
     settings layered = { 0 };
     orcplan_status status = settings_overlay(&layered, weaker, error);
+    layered.bystanders.count = 0;
+    for (setting_key key = 0; key < KEY_COUNT; key++)
+        layered.values[key].is_inherited = true;
     if (status == ORCPLAN_OK)
         status = settings_overlay(&layered, conf, error);
     settings_free(status == ORCPLAN_OK ? conf : &layered);

@@ -57,6 +57,8 @@ const char *explain_empty_scan(const plan *built)
         return "the filter keeps no partition";
     if (built->cut.pruning.stripes_pruned)
         return "the filter rules out every stripe";
+    if (built->doubts.of[DOUBT_TAILS_UNREAD].count)
+        return "the files that may hold rows could not be read";
     return built->count.files                                     ? "no file holds anything to read"
            : built->doubts.of[DOUBT_SUBDIRECTORIES_SKIPPED].count ? "all the files are in sub-directories"
                                                                   : "there are no files";

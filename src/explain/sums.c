@@ -17,7 +17,7 @@ static double product_of(int64_t slots, float waves, double share)
 static human_text decimal_text(double value)
 {
     human_text out = human_count(java_long(value));
-    const int cents = (int)(fabs(value - trunc(value)) * 100 + 1e-6);
+    const int cents = java_int(fabs(value - trunc(value)) * 100 + 1e-6);
     const size_t size = strlen(out.text);
     if (cents)
         snprintf(out.text + size, sizeof out.text - size, cents % 10 ? ".%02d" : ".%d",

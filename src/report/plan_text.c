@@ -53,12 +53,8 @@ static void print_context(FILE *out, const plan_view *view)
     size_t changed = 0;
     for (setting_key key = 0; key < KEY_COUNT; key++)
         changed += key != KEY_ENGINE && conf->values[key].text != NULL;
-    for (size_t i = 0; i < conf->files.count; i++) {
-        fputs(i ? ", " : "settings from ", out);
-        text_safe(out, span_of(conf->files.items[i]));
-    }
-    if (conf->files.count == 0)
-        fputs("stock defaults", out);
+    fputs(conf->files.count ? "settings from " : "stock defaults", out);
+    text_files(out, conf->files.items, conf->files.count);
     if (conf->files.count == 0 && changed)
         fprintf(out, " but for %s", PLURAL_TEXT(changed, "setting"));
     fputc('\n', out);

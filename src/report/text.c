@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/humanize.h"
+#include "base/path.h"
 #include "base/utf8.h"
 #include "base/util.h"
 
@@ -110,6 +111,24 @@ void text_notes(FILE *out, const char *title, const notes *all)
             text_paragraph(out, "  - ", item->message);
     }
     text_more(out, all->list.count, NOTES_SHOWN, hints.all_notes);
+}
+
+static bool is_site_file_in(const char *path, span folder)
+{
+    return path_name(path) == path + folder.size && memcmp(path, folder.data, folder.size) == 0 &&
+           span_ends_with(span_of(path), "-site.xml");
+}
+
+void text_files(FILE *out, const char *const *paths, size_t count)
+{
+    for (size_t first = 0, end; first < count; first = MAX(end, first + 1)) {
+        const span folder = { paths[first], (size_t)(path_name(paths[first]) - paths[first]) };
+        for (end = first; end < count && is_site_file_in(paths[end], folder);)
+            end++;
+        fputs(first ? ", " : "", out);
+        text_safe(out, folder);
+        text_safe(out, span_of(end > first + 1 ? "*-site.xml" : path_name(paths[first])));
+    }
 }
 
 void text_more(FILE *out, size_t count, size_t shown, const char *hint)

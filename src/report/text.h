@@ -29,6 +29,8 @@ PRINTF_LIKE(2) void text_heading(FILE *out, const char *format, ...);
 void text_paragraph(FILE *out, const char *lead, const char *text);
 /* A blank line, the title and a bullet a note; nothing if there are none. Only the first few are shown. */
 void text_notes(FILE *out, const char *title, const notes *all);
+/* "a.hql, /etc/hive/conf/NAME-site.xml", with a star for the names of several site files in one folder. */
+void text_files(FILE *out, const char *const *paths, size_t count);
 /* Ends a list that shows only `shown` of `count`. */
 void text_more(FILE *out, size_t count, size_t shown, const char *hint);
 /* A bar of up to `width` cells, padded to that width. A value above 0 always shows. */

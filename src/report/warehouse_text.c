@@ -93,10 +93,8 @@ static void print_totals(FILE *out, const snapshot *now, const plan_config *conf
         fputs("MapReduce", out);
     const settings *conf = &now->settings;
     bool is_stock = conf->files.count == 0;
-    for (size_t i = 0; i < conf->files.count; i++) {
-        fputs(i ? ", " : ", settings from ", out);
-        text_safe(out, span_of(conf->files.items[i]));
-    }
+    fputs(is_stock ? "" : ", settings from ", out);
+    text_files(out, conf->files.items, conf->files.count);
     for (int key = KEY_ENGINE + 1; key < KEY_COUNT; key++)
         is_stock &= !conf->values[key].text;
     fputs(is_stock ? ", stock defaults" : "", out);

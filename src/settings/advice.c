@@ -176,7 +176,7 @@ void settings_explain_unused(const settings *conf, const plan_config *config, ke
 {
     for (setting_key key = 0; key < KEY_COUNT; key++) {
         const setting_value *value = &conf->values[key];
-        if (!value->text || (used & KEY_BIT(key)) ||
+        if (!value->text || value->is_inherited || (used & KEY_BIT(key)) ||
             (value->is_incidental &&
              span_is(span_trim(span_of(value->text)), key_default(key, config->profile))))
             continue;

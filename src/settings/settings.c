@@ -113,6 +113,7 @@ orcplan_status settings_overlay(settings *conf, const settings *stronger, orcpla
         if (value->text) {
             TRY(keep_value(conf, &conf->values[key], span_of(value->text), value->origin, error));
             conf->values[key].is_incidental = value->is_incidental;
+            conf->values[key].is_inherited = value->is_inherited;
         }
     }
     for (query_key key = 0; key < QUERY_KEY_COUNT; key++) {

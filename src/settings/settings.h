@@ -9,6 +9,7 @@ typedef struct {
     const char *text;   /* NULL if not given */
     const char *origin; /* "--set", "hive-site.xml:12" */
     bool is_incidental; /* from a site file or a dump, which also list what nobody chose */
+    bool is_inherited;  /* from the cluster or a snapshot: the user expects nothing of it */
 } setting_value;
 
 /* A zeroed struct means the default profile with its stock values, and slots not given. */

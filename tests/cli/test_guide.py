@@ -1,40 +1,38 @@
-"""Runs the commands of the manual's examples, and compares what they print with what it shows."""
+"""Runs the manual's examples, and compares what they print with what it shows."""
 
-import os
 import re
-import subprocess
-from pathlib import Path
 
+import pytest
 from support.explain import fill_shop, join_plan
+from support.manual import ROOT, edge_node, follow
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
-SEPARATOR = "=== next command ==="
-
-
-def check_page(orcplan, name, tmp_path):
-    blocks = "".join(re.findall(r"```console\n(.*?)```", (DOCS / name).read_text(), re.DOTALL))
-    steps = [step.partition("\n")[::2] for step in re.split(r"^\$ ", blocks, flags=re.MULTILINE)[1:]]
-    result = subprocess.run(
-        ["bash", "-ec", f"\necho '{SEPARATOR}'\n".join(command for command, _ in steps)],
-        cwd=tmp_path,
-        env={**os.environ, "PATH": f"{orcplan.path.parent}:{os.environ['PATH']}"},
-        capture_output=True,
-        encoding="utf-8",
-        check=False,
-    )
-    assert result.returncode == 0, result.stderr
-    outputs = result.stdout.split(f"{SEPARATOR}\n")
-    assert len(outputs) == len(steps)
-    assert any(shown for _, shown in steps)
-    for (command, shown), printed in zip(steps, outputs):
-        pattern = ".*".join(map(re.escape, shown.split("...\n")))
-        assert not shown or re.fullmatch(pattern, printed, re.DOTALL), f"{command} printed\n{printed}"
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+GUIDES = ["predict-a-query", "explain-a-change", "run-it-nightly", "gate-ci", "set-up-a-cluster"]
 
 
-def test_the_guide_shows_what_its_commands_print(orcplan, tmp_path):
-    check_page(orcplan, "why-did-it-change.md", tmp_path)
+@pytest.fixture(scope="module")
+def cluster(generator, tmp_path_factory):
+    with edge_node(generator, tmp_path_factory.mktemp("cluster")) as variables:
+        yield variables
+
+
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in GUIDES)])
+def test_a_guide_shows_what_its_commands_print(orcplan, cluster, tmp_path, page):
+    follow(page, orcplan.path.parent, tmp_path, **cluster)
 
 
 def test_the_page_on_query_shows_what_it_prints(orcplan, tmp_path):
     (tmp_path / "plan.txt").write_text(join_plan(fill_shop(tmp_path), prunes=True))
-    check_page(orcplan, "vertices.md", tmp_path)
+    follow("docs/reference/queries.md", orcplan.path.parent, tmp_path)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {"", *(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings)}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{path}#{anchor}"

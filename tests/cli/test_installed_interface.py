@@ -15,6 +15,8 @@ orcplan_splits_free orcplan_splits_new orcplan_splits_set_rack orcplan_table_fre
 orcplan_table_read orcplan_table_set orcplan_version
 orcplan_query_free orcplan_query_new orcplan_query_note orcplan_query_plan orcplan_query_set
 orcplan_query_total orcplan_query_vertex
+orcplan_snapshot_free orcplan_snapshot_note orcplan_snapshot_read orcplan_snapshot_result
+orcplan_snapshot_scan
 """
 
 

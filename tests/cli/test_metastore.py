@@ -317,6 +317,19 @@ def test_trouble_with_one_table_never_ends_a_scan(scan, server, method, fault, c
     assert {name for name, count in mappers(result).items() if count} == {"default.flat", "tail.last"}
 
 
+def test_only_settings_that_the_user_gave_are_called_unused(orcplan, server, tmp_path):
+    unused = {"hive.tez.container.size": 4096, "mapreduce.job.maps": 7}
+    site_file(tmp_path / "hive-site.xml", {"hive.metastore.uris": server.uri, **unused})
+    site_file(tmp_path / "core-site.xml", {"io.file.buffer.size": 4096})
+    environment = isolated_environment(HADOOP_CONF_DIR=tmp_path, HIVE_CONF_DIR=tmp_path)
+    text = orcplan("plan", "flat", "--slots=9", "--strict", env=environment, cwd="/").stdout
+    assert f"settings from {tmp_path}/*-site.xml\n" in text
+    given = orcplan.json("plan", "flat", "--conf", tmp_path, env=environment, cwd="/")
+    assert codes(given["warnings"]) == ["setting_unused"] * 2
+    orcplan("scan", "--output", tmp_path / "s.db", env=environment, status=None)
+    assert orcplan.json("plan", "default.flat", "--snapshot", tmp_path / "s.db")["warnings"] == []
+
+
 def test_the_site_files_name_the_metastore_and_apply(orcplan, server, tmp_path):
     def plan(*arguments, status=0, **variables):
         environment = isolated_environment(**variables)

@@ -247,7 +247,7 @@ def test_the_first_released_snapshot_still_opens(orcplan, tmp_path):
 
 
 def test_the_manual_names_every_column_and_its_queries_run(snapshot):
-    manual = (ROOT / "docs/snapshot.md").read_text()
+    manual = (ROOT / "docs/reference/snapshot.md").read_text()
     for table in [*contents(snapshot), "scan"]:
         for _, column, *_ in query(snapshot, f"PRAGMA table_info({table})"):
             assert f"`{table}`" in manual and f"`{column}`" in manual

@@ -1,4 +1,4 @@
-"""The rules of docs/architecture.md that a compiler does not enforce."""
+"""The rules of docs/internals/architecture.md that a compiler does not enforce."""
 
 import re
 import subprocess
@@ -22,7 +22,7 @@ def strings_in(path):
 @pytest.fixture(scope="module")
 def rows():
     """Each module's row in the table, counted from the top."""
-    lines = (ROOT / "docs/architecture.md").read_text().splitlines()
+    lines = (ROOT / "docs/internals/architecture.md").read_text().splitlines()
     cells = [line.split("|")[1] for line in lines if line.startswith("| `")]
     return {name: row for row, cell in enumerate(cells) for name in re.findall(r"`(\w+)/?`", cell)}
 

@@ -3,12 +3,14 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from servers import isolated_environment
+from support.manual import ROOT, edge_node, save_files
 
-ROOT = Path(__file__).resolve().parents[2]
 CONSUMER = """\
 cmake_minimum_required(VERSION 3.18)
 project(example C)
@@ -44,6 +46,25 @@ def tarball(packages, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def rpm(packages, tmp_path_factory):
+    """Installed by rpm itself, in a root of its own."""
+    root = tmp_path_factory.mktemp("rpm")
+    run(
+        "unshare",
+        "--map-root-user",
+        "rpm",
+        "--root",
+        root,
+        "--install",
+        "--nodeps",
+        "--noscripts",
+        packages[".rpm"],
+    )
+    (root / "usr/lib").symlink_to("lib64")
+    return root / "usr"
+
+
+@pytest.fixture(scope="session")
 def source(tmp_path_factory):
     """The last commit, built by clang where the packages are by gcc, and moved after it is installed."""
     directory = tmp_path_factory.mktemp("source")
@@ -56,7 +77,7 @@ def source(tmp_path_factory):
     return (directory / "first").rename(directory / "moved")
 
 
-@pytest.fixture(scope="session", params=["deb", "tarball", "source"])
+@pytest.fixture(scope="session", params=["deb", "rpm", "tarball", "source"])
 def prefix(request):
     return request.getfixturevalue(request.param)
 
@@ -88,7 +109,7 @@ def check_example(program, prefix, orcplan, table):
 @pytest.fixture
 def example(tmp_path):
     (tmp_path / "example.c").write_text(
-        re.search(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.S)[1]
+        re.search(r"```c\n(.*?)```", (ROOT / "docs/reference/libraries.md").read_text(), re.S)[1]
     )
     return tmp_path / "example.c"
 
@@ -138,7 +159,7 @@ def test_the_library_is_versioned_and_the_manual_is_there(prefix):
     assert (prefix / "share/doc/orcplan/docs/install.md").is_file()
 
 
-@pytest.mark.parametrize("prefix", ["deb", "tarball"], indirect=True)
+@pytest.mark.parametrize("prefix", ["deb", "rpm", "tarball"], indirect=True)
 def test_packages_leave_lzo_out_and_name_such_a_file(prefix, generator, tmp_path):
     assert "lzo" not in run(
         "ldd", prefix / "bin/orcplan", prefix / "bin/orcplan-gen", prefix / "lib/liborcplan.so"
@@ -149,6 +170,8 @@ def test_packages_leave_lzo_out_and_name_such_a_file(prefix, generator, tmp_path
     (problem,) = json.loads(result.stdout)["problems"]
     assert (result.returncode, problem["code"]) == (3, "unsupported")
     assert "no LZO support" in problem["message"]
+    command[1:3] = ["plan", tmp_path / "w/warehouse/demo.db/events"]
+    assert json.loads(subprocess.run(command, capture_output=True).stdout)["accuracy"] == "estimate"
 
 
 def test_the_deb_depends_on_what_it_links_and_loads(packages, deb):
@@ -159,19 +182,93 @@ def test_the_deb_depends_on_what_it_links_and_loads(packages, deb):
     assert not (deb / "lib/orcplan").exists()
 
 
-def test_the_tarball_takes_only_glibc_from_the_host(tarball):
-    for binary in ("bin/orcplan", "bin/orcplan-gen", "lib/liborcplan.so"):
-        found = dict(re.findall(r"(\S+) => (\S+)", run("ldd", tarball / binary)))
-        assert {name for name, path in found.items() if not path.startswith(str(tarball))} <= {
-            "libc.so.6",
-            "libm.so.6",
-        }
-    assert list((tarball / "share/doc/orcplan/bundled").glob("liburing*.copyright"))
+def test_rhel_7s_rpm_can_read_the_rpm(packages):
+    features = set(re.findall(r"rpmlib\((\w+)", run("rpm", "--query", "--requires", packages[".rpm"])))
+    assert (
+        {"CompressedFileNames"}
+        <= features
+        <= {"CompressedFileNames", "FileDigests", "PayloadFilesHavePrefix"}
+    )
 
 
-def test_the_docs_state_the_glibc_that_the_tarball_needs(tarball):
-    if 'VERSION_ID="12"' not in Path("/etc/os-release").read_text():
-        pytest.skip("the docs' figure is for a tarball built on Debian 12")
-    versions = run("readelf", "--version-info", *tarball.glob("bin/*"), *tarball.glob("lib/**/*.so*"))
-    newest = max(map(int, re.findall(r"GLIBC_2\.(\d+)", versions)))
-    assert f"glibc 2.{newest} or later" in (ROOT / "docs/install.md").read_text()
+@pytest.mark.parametrize("prefix", ["rpm", "tarball", "wheel_tree"], indirect=True)
+def test_only_glibc_2_17_comes_from_the_host(prefix):
+    binaries = [*prefix.glob("bin/*"), *prefix.glob("lib/liborcplan.so"), *prefix.glob("lib/orcplan/*")]
+    needed = set(re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "--dynamic", *binaries)))
+    glibc = {"libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "ld-linux-x86-64.so.2"}
+    assert "libc.so.6" in needed and needed <= glibc | {path.name for path in binaries}
+    assert max(map(int, re.findall(r"Name: GLIBC_2\.(\d+)", run("readelf", "-V", *binaries)))) <= 17
+    assert list(prefix.rglob("bundled/liburing-*/LICENSE"))
+
+
+def install(python, package, folder):
+    run(python, "-m", "venv", folder)
+    run(folder / "bin/pip", "install", package, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def wheel(packages, tmp_path_factory):
+    """On the oldest Python that the package claims."""
+    oldest = run(ROOT / "tools/setup", "conda", "old-python", "python=3.7", "pip").strip()
+    return install(f"{oldest}/bin/python", packages[".whl"], tmp_path_factory.mktemp("wheel"))
+
+
+@pytest.fixture(scope="session")
+def wheel_tree(wheel):
+    return wheel / "lib/python3.7/site-packages/orcplan"
+
+
+@pytest.fixture(scope="session")
+def from_git(tmp_path_factory):
+    return install("python3", f"git+{ROOT.as_uri()}", tmp_path_factory.mktemp("git"))
+
+
+@pytest.fixture(scope="module")
+def cluster(generator, tmp_path_factory):
+    with edge_node(generator, tmp_path_factory.mktemp("cluster")) as variables:
+        yield isolated_environment(**variables)
+
+
+@pytest.mark.parametrize("way", ["wheel", "from_git"])
+def test_pip_gives_the_command_and_the_module(request, way, orcplan, cluster, tmp_path):
+    programs, here = request.getfixturevalue(way) / "bin", {"cwd": tmp_path, "env": cluster}
+    expected = orcplan.json("plan", "web.events", **here)
+    assert json.loads(run(programs / "orcplan", "plan", "web.events", "--format=json", **here)) == expected
+    script = "import sqlite3, ssl, zlib, orcplan; print(orcplan.plan_table('web.events').mappers)"
+    assert int(run(programs / "python", "-c", script, **here)) == expected["mappers"]
+    save_files("docs/predict-a-query.md", tmp_path)
+    save_files("docs/gate-ci.md", tmp_path)
+    run(programs / "python", "preflight.py", "2024-01-05", **here)
+
+
+def test_a_fork_beside_an_old_libgomp(wheel, table):
+    old = run(ROOT / "tools/setup", "conda", "old-gomp", "libgomp=8").strip()
+    script = f"""import ctypes, multiprocessing
+ctypes.CDLL("{old}/lib/libgomp.so.1", ctypes.RTLD_GLOBAL)
+import orcplan
+def plan(_): return orcplan.plan_table("{table}", threads=2)
+assert [plan(0)] == multiprocessing.Pool(1).map_async(plan, [0]).get(600)
+print("same")"""
+    assert run(wheel / "bin/python", "-c", script) == "same\n"
+
+
+def test_the_docs_ci_step_passes_and_then_fails(packages, orcplan, cluster, tmp_path):
+    save_files("docs/predict-a-query.md", tmp_path)
+    assert len(save_files("docs/gate-ci.md", tmp_path)["check-mappers.sh"].splitlines()) <= 10
+    shutil.copy(packages[".whl"], tmp_path)
+    orcplan("scan", "--output=latest.db", "--hive=3.1", "--slots=200", cwd=tmp_path, env=cluster)
+    assert "mappers" in run("sh", "check-mappers.sh", cwd=tmp_path)
+    (tmp_path / "jobs/everything.hql").write_text(
+        "select max(label_3), max(event_time), sum(id * score) from web.events;"
+    )
+    result = subprocess.run(["sh", "check-mappers.sh"], cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 4 and "past --max-mappers" in result.stderr
+
+
+def test_the_docs_build_from_conda_forge(orcplan, table, tmp_path):
+    run("git", "clone", "--depth=1", ROOT.as_uri(), tmp_path)
+    (commands,) = re.findall(r"```sh\n(micromamba .*?)```", (ROOT / "docs/install.md").read_text(), re.S)
+    run("sh", "-ec", commands, cwd=tmp_path)
+    planned = run(tmp_path / "build/orcplan", "plan", table, "--format=json", env={})
+    assert json.loads(planned) == orcplan.json("plan", table)

@@ -1,16 +1,18 @@
 """bundle.py TOOLCHAIN TREE LIBDIR LICENCES: makes what a conda toolchain built need nothing but glibc.
 
 The libraries that TREE links are copied to TREE/LIBDIR/orcplan under names of their own, so that a process
-which already has the host's libz or libstdc++ still gets these. Their licences go to TREE/LICENCES.
+which already has the host's libz or libstdc++ still loads these. Their licences go to TREE/LICENCES.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 # Loaded on first use and by this name, like libcurl, libcrypto and libsasl2. Those are left to the host, with
@@ -19,10 +21,15 @@ ISAL = "libisal.so.2"
 
 
 class Bundle:
-    def __init__(self, toolchain: Path, libraries: Path, licences: Path) -> None:
+    def __init__(self, toolchain: Path, libraries: Path, licences: Path, scratch: Path) -> None:
         self.toolchain, self.libraries, self.licences = toolchain, libraries, licences
         packages = [json.loads(path.read_text()) for path in toolchain.glob("conda-meta/*.json")]
         self.owners = {name: package for package in packages for name in package["files"]}
+        # An older libgomp in the process would otherwise take some calls and not others, and a fork then hang.
+        exported = self.run("*-linux-gnu-nm", "-Dj", "--defined-only", toolchain / "lib/libgomp.so.1")
+        symbols = set(re.findall(r"^((?:GOMP|omp)_\w+)@", exported, re.MULTILINE))
+        self.renames = scratch / "renames"
+        self.renames.write_text("".join(f"{symbol} orcplan_{symbol}\n" for symbol in sorted(symbols)))
 
     def run(self, tool: str, *arguments: str | Path) -> str:
         (program,) = self.toolchain.glob(f"bin/{tool}")
@@ -32,7 +39,7 @@ class Bundle:
         copy, original = self.libraries / bundled_name, (self.toolchain / "lib" / name).resolve()
         if copy.exists():
             return
-        shutil.copy(original, copy)
+        shutil.copyfile(original, copy)
         self.relink(copy, "--set-soname", bundled_name)
         package = self.owners[str(original.relative_to(self.toolchain))]
         folder = self.licences / f"{package['name']}-{package['version']}"
@@ -53,10 +60,14 @@ class Bundle:
             self.run("patchelf", *changes, binary)
         path = f"$ORIGIN/{os.path.relpath(self.libraries, binary.parent)}"
         self.run("patchelf", "--force-rpath", "--set-rpath", path, binary)
+        self.run("patchelf", "--rename-dynamic-symbols", self.renames, binary)
+        binary.chmod(0o755)
 
 
-def main(toolchain: str, tree: str, libdir: str, licences: str) -> None:
-    bundle = Bundle(Path(toolchain).resolve(), Path(tree, libdir, "orcplan"), Path(tree, licences))
+def main(scratch: str, toolchain: str, tree: str, libdir: str, licences: str) -> None:
+    bundle = Bundle(
+        Path(toolchain).resolve(), Path(tree, libdir, "orcplan"), Path(tree, licences), Path(scratch)
+    )
     bundle.libraries.mkdir()
     for binary in (*Path(tree).glob("bin/*"), *Path(tree, libdir).glob("liborcplan.so*")):
         if not binary.is_symlink():
@@ -65,4 +76,5 @@ def main(toolchain: str, tree: str, libdir: str, licences: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with tempfile.TemporaryDirectory() as folder:
+        main(folder, *sys.argv[1:])
