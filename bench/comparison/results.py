@@ -84,7 +84,7 @@ HEADER = "| Measure | Median | Spread | Target | From |\n|---|---|---|---|---|"
 
 
 def table_row(figure: Figure, judged: bool) -> str:
-    """In Markdown, for docs/performance.md."""
+    """In Markdown, for docs/internals/performance.md."""
     verdict = "" if not (judged and figure.target) else " MISSED" if figure.missed else " met"
     cells = (
         figure.title,

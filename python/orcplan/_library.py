@@ -68,7 +68,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 
 
 def _load() -> ctypes.CDLL:
-    """OpenMP's idle workers would spin, on cores that a pool's other processes need. It reads this as it loads."""
+    """OpenMP reads its policy as it loads. Idle workers would spin on cores that other processes need."""
     policy = os.environ.get("OMP_WAIT_POLICY")
     os.putenv("OMP_WAIT_POLICY", policy or "passive")
     try:

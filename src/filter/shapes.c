@@ -1,5 +1,5 @@
 /*
- * The shapes of filter on which real Hive has been found to agree; docs/queries.md lists them in words. An
+ * The shapes of filter on which real Hive has been found to agree; the manual lists them in words. An
  * optimizer can do anything with any other, so its count is an estimate. A shape joins the list with a
  * conformance family that draws it, and not with one more rewrite.
  *

@@ -1,4 +1,6 @@
 /* Turns locations into a table's partitions and files, by Hive's rules. */
+#include <omp.h>
+
 #include "base/clock.h"
 #include "base/humanize.h"
 #include "base/parallel.h"
@@ -256,15 +258,18 @@ static bool fill_files(const table_lister *lister)
     if (!ARRAY_RESERVE(&table->files, lister->file_count))
         return false;
     bool filled = true;
-#pragma omp parallel num_threads(parallel_workers(lister->job->threads, lister->file_count, FILES_PER_RUN))
+    const int workers = parallel_workers(lister->job->threads, lister->file_count, FILES_PER_RUN);
+    arena results[MAX_THREADS] = { 0 };
+#pragma omp parallel num_threads(workers)
     {
         arena paths = { 0 };
 #pragma omp for reduction(&& : filled)
         for (size_t i = 0; i < lister->runs.count; i++)
             filled = filled && fill_run(lister->job, &lister->runs.items[i], &paths);
-#pragma omp critical(list_adopt)
-        arena_adopt(&table->memory, &paths);
+        results[omp_get_thread_num()] = paths;
     }
+    for (int i = 0; i < workers; i++)
+        arena_adopt(&table->memory, &results[i]);
     table->files.count = filled ? lister->file_count : 0;
     return filled;
 }

@@ -1,4 +1,4 @@
-/* The SQL tables of a snapshot. docs/snapshot.md promises them to users: add, but never change or remove. */
+/* The SQL tables of a snapshot. The manual promises them to users: add, but never change or remove. */
 #pragma once
 
 #include <stdbool.h>

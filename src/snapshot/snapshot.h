@@ -1,6 +1,7 @@
 /*
- * Reads a snapshot: one SQLite file with a scan's settings, results and file facts (docs/snapshot.md).
- * Its contents are untrusted. What does not add up fails with ORCPLAN_ECORRUPT, and texts may hold any bytes.
+ * Reads a snapshot: one SQLite file with a scan's settings, results and file facts
+ * (docs/reference/snapshot.md). Its contents are untrusted. What does not add up fails with ORCPLAN_ECORRUPT,
+ * and texts may hold any bytes.
  */
 #pragma once
 

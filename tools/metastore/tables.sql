@@ -1,5 +1,5 @@
 -- Tables and partitions for `orcplan scan --tables`, from the database behind a Hive metastore.
--- For PostgreSQL as it stands; MySQL and MariaDB need sql_mode=ANSI_QUOTES. docs/nightly.md has the commands.
+-- For PostgreSQL as it stands; MySQL and MariaDB need sql_mode=ANSI_QUOTES. docs/reference/warehouse.md has the commands.
 SELECT d."NAME" AS db_name, t."TBL_NAME" AS tbl_name, place.part_name,
        s."LOCATION" AS location, s."INPUT_FORMAT" AS input_format, s."NUM_BUCKETS" AS num_buckets,
        COALESCE(k.partition_keys, 0) AS partition_keys,

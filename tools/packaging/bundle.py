@@ -25,7 +25,7 @@ class Bundle:
         self.toolchain, self.libraries, self.licences = toolchain, libraries, licences
         packages = [json.loads(path.read_text()) for path in toolchain.glob("conda-meta/*.json")]
         self.owners = {name: package for package in packages for name in package["files"]}
-        # An older libgomp in the process would otherwise take some calls and not others, and a fork then hang.
+        # An older libgomp in the process would take some calls and not others, and a fork then hang.
         exported = self.run("*-linux-gnu-nm", "-Dj", "--defined-only", toolchain / "lib/libgomp.so.1")
         symbols = set(re.findall(r"^((?:GOMP|omp)_\w+)@", exported, re.MULTILINE))
         self.renames = scratch / "renames"
