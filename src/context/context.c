@@ -68,7 +68,7 @@ static orcplan_status open_snapshot(plan_context *context, orcplan_error *error)
 typedef struct {
     text_list paths;     /* those that are no names */
     text_list addresses; /* those, and the locations that are known for the names */
-    bool has_unknown_name, uses_site_files;
+    bool has_unknown_name, uses_site_files, is_on_hdfs;
 } sorted_operands;
 
 static orcplan_status sort_operands(plan_context *context, const text_list *operands, sorted_operands *sorted,
@@ -93,6 +93,8 @@ static orcplan_status sort_operands(plan_context *context, const text_list *oper
             sorted->addresses.items[sorted->addresses.count++] = address;
         sorted->has_unknown_name |= !address;
         sorted->uses_site_files |= address && location_uses_site_files(address);
+        span rest = span_of(address ? address : "");
+        sorted->is_on_hdfs |= span_take_nocase(&rest, "hdfs:") || span_take_nocase(&rest, "viewfs:");
     }
     if (context->lists_tables && context->ddl_paths.count)
         sorted->uses_site_files |= ddl_uses_site_files(context->catalogs[0]);
@@ -122,9 +124,11 @@ static orcplan_status open_live(plan_context *context, const text_list *operands
     sorted_operands sorted = { .uses_site_files = uses_site_files };
     TRY(sort_operands(context, operands, &sorted, error));
     const bool asks_metastore = wants_metastore(context, operands, &sorted);
+    /* Whoever gives settings files for a path may mean another cluster than this machine's. */
+    const bool looks_around = asks_metastore || (sorted.is_on_hdfs && context->conf.files.count == 0);
     if ((sorted.uses_site_files || asks_metastore) && !context->skips_site_files &&
         !context->conf.has_site_files)
-        TRY(site_files_add(&context->conf, asks_metastore, error));
+        TRY(site_files_add(&context->conf, looks_around, error));
     const char *uris = !asks_metastore           ? NULL
                        : context->metastore_uris ? context->metastore_uris
                                                  : endpoint_configured(&context->conf);

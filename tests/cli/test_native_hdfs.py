@@ -71,6 +71,15 @@ def run(orcplan, cluster, web, tmp_path):
     return run
 
 
+def test_site_files_are_looked_for_unless_others_are_given(orcplan, cluster, expected, tmp_path):
+    site_file(tmp_path / "etc/hadoop/hdfs-site.xml", cluster.start())
+    environment = isolated_environment(HADOOP_HOME=tmp_path)
+    del environment["HADOOP_CONF_DIR"]
+    assert shape(orcplan.json("plan", "hdfs:///w/t", "--detail", *ETL, env=environment)) == expected
+    other = site_file(tmp_path / "other-site.xml", {"tez.grouping.split-waves": 1})
+    assert "fs.defaultFS" in orcplan("plan", "hdfs:///w/t", "--conf", other, env=environment, status=2).stderr
+
+
 @pytest.fixture
 def plan(run):
     """Returns the plan, with what went to stderr as its "said"; or with a status of 1 or 2, only that."""

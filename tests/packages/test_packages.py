@@ -258,11 +258,13 @@ def test_the_docs_ci_step_passes_and_then_fails(packages, orcplan, cluster, tmp_
     assert len(save_files("docs/gate-ci.md", tmp_path)["check-mappers.sh"].splitlines()) <= 10
     shutil.copy(packages[".whl"], tmp_path)
     orcplan("scan", "--output=latest.db", "--hive=3.1", "--slots=200", cwd=tmp_path, env=cluster)
-    assert "mappers" in run("sh", "check-mappers.sh", cwd=tmp_path)
+    assert "mappers" in run("sh", "check-mappers.sh", "2024-01-05", cwd=tmp_path)
     (tmp_path / "jobs/everything.hql").write_text(
         "select max(label_3), max(event_time), sum(id * score) from web.events;"
     )
-    result = subprocess.run(["sh", "check-mappers.sh"], cwd=tmp_path, capture_output=True, text=True)
+    result = subprocess.run(
+        ["sh", "check-mappers.sh", "2024-01-05"], cwd=tmp_path, capture_output=True, text=True
+    )
     assert result.returncode == 4 and "past --max-mappers" in result.stderr
 
 

@@ -101,9 +101,12 @@ def test_equals_one_machine_despite_a_failed_task_and_rescans(orcplan, generator
     for number in range(50):
         stripes = [Stripe(256 << 20, rows=10**8)] * 4
         write_orc(root / f"demo.db/events/dt=2024-01-05/{number}", "struct<id:bigint>", stripes)
-    status, again = submit(tmp_path, "--program", orcplan.path, *files, "--max-growth=50", *scanned)
+    status, again = submit(
+        tmp_path, "--program", orcplan.path, *files, "--max-growth=50", "--min-mappers=9999", *scanned
+    )
     assert (status, again["tails_read"]) == (4, 50)
-    assert [breach["partition"] for breach in again["gates"]] == ["dt=2024-01-05"]
+    assert [each["partition"] for each in again["gates"] if each["gate"] == "max_growth"] == ["dt=2024-01-05"]
+    assert {each["gate"] for each in again["gates"]} == {"max_growth", "min_mappers"}
     assert query(tmp_path / "spark.db", "SELECT count(*) FROM files") == [(450,)]
 
 

@@ -32,7 +32,10 @@ FILE_OPTIONS = (
     "--ca-file",
     "--table-ddl",
 )
-MERGE_OPTIONS = ("--format", "--top", "--max-mappers", "--max-growth", "--gate-on")
+# Gates judge the whole warehouse, and a breach must not fail a shard.
+MERGE_OPTIONS = ("--format", "--top", "--gate-on", "--limits", "--min-mappers") + tuple(
+    f"--max-{figure}" for figure in ("mappers", "files", "splits", "deltas", "growth", "file-growth")
+)
 # An executor has other site files than the driver, or none.
 SITE_FOLDERS = ("HADOOP_CONF_DIR", "TEZ_CONF_DIR", "HIVE_CONF_DIR")
 DONE, DONE_WITH_PROBLEMS = 0, 3
@@ -157,11 +160,13 @@ def main() -> int:
     parser.add_argument("--max-rate", type=int, default=1000, help="requests a second in all; 0 for no limit")
     for name in MERGE_OPTIONS:
         parser.add_argument(name, dest=name, metavar="VALUE", help="as for orcplan merge")
+    parser.add_argument("--strict", action="store_true", help="as for orcplan merge")
     options, given = parser.parse_known_args()
     if options.shards < 0 or options.max_rate < 0:
         parser.error("--shards and --max-rate cannot be negative")
     merging = [f"{name}={vars(options)[name]}" for name in MERGE_OPTIONS if vars(options)[name] is not None]
     merging += [
+        *(["--strict"] if options.strict else []),
         f"--output={options.output}",
         *([f"--previous={options.previous}"] if options.previous else []),
     ]
