@@ -48,7 +48,7 @@ def shape(plan):
 
 
 def site_file(path, settings):
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     rows = "".join(
         f"<property><name>{key}</name><value>{value}</value></property>" for key, value in settings.items()
     )
