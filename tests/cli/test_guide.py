@@ -4,10 +4,9 @@ import re
 
 import pytest
 from support.explain import fill_shop, join_plan
-from support.manual import ROOT, edge_node, follow
+from support.manual import GUIDES, ROOT, edge_node, follow
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-GUIDES = ["predict-a-query", "explain-a-change", "run-it-nightly", "gate-ci", "set-up-a-cluster"]
 
 
 @pytest.fixture(scope="module")
@@ -16,14 +15,22 @@ def cluster(generator, tmp_path_factory):
         yield variables
 
 
-@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in GUIDES)])
+def compare(steps):
+    """In what is shown, "..." stands for any text."""
+    assert any(shown for _, shown, _ in steps)
+    for command, shown, printed in steps:
+        pattern = ".*".join(map(re.escape, re.split(r"\.\.\.\n?", shown)))
+        assert not shown or re.fullmatch(pattern, printed, re.DOTALL), f"{command} printed\n{printed}"
+
+
+@pytest.mark.parametrize("page", GUIDES)
 def test_a_guide_shows_what_its_commands_print(orcplan, cluster, tmp_path, page):
-    follow(page, orcplan.path.parent, tmp_path, **cluster)
+    compare(follow(page, orcplan.path.parent, tmp_path, **cluster))
 
 
 def test_the_page_on_query_shows_what_it_prints(orcplan, tmp_path):
     (tmp_path / "plan.txt").write_text(join_plan(fill_shop(tmp_path), prunes=True))
-    follow("docs/reference/queries.md", orcplan.path.parent, tmp_path)
+    compare(follow("docs/reference/queries.md", orcplan.path.parent, tmp_path))
 
 
 def anchors(page):

@@ -245,7 +245,7 @@ def test_pip_gives_the_command_and_the_module(request, way, orcplan, cluster, tm
 def test_a_fork_beside_an_old_libgomp(wheel, table):
     old = run(ROOT / "tools/setup", "conda", "old-gomp", "libgomp=8").strip()
     script = f"""import ctypes, multiprocessing
-ctypes.CDLL("{old}/lib/libgomp.so.1", ctypes.RTLD_GLOBAL)
+ctypes.CDLL("{old}/lib/libgomp.so.1.0.0", ctypes.RTLD_GLOBAL)
 import orcplan
 def plan(_): return orcplan.plan_table("{table}", threads=2)
 assert [plan(0)] == multiprocessing.Pool(1).map_async(plan, [0]).get(600)

@@ -13,6 +13,13 @@ from servers.table import HOSTS, site_file
 from support.fsck import cut_blocks
 
 ROOT = Path(__file__).resolve().parents[2]
+GUIDES = [
+    "README.md",
+    *(
+        f"docs/{name}.md"
+        for name in ("set-up-a-cluster", "predict-a-query", "explain-a-change", "run-it-nightly", "gate-ci")
+    ),
+]
 SEPARATOR = "=== next command ==="
 COLUMNS = {"id": "bigint", "event_time": "timestamp", "score": "int", "label_3": "string"}
 SHAPES = {"events": "--files=600 --partitions=6", "users": "--files=4 --file-size=100M"}
@@ -51,7 +58,7 @@ def save_files(page, folder):
 
 
 def follow(page, programs, folder, **variables):
-    """Runs the page's console blocks in one shell. In what they show, "..." stands for any text."""
+    """Runs the page's console blocks in one shell. Returns (command, shown, printed) for each step."""
     save_files(page, folder)
     blocks = "".join(re.findall(r"```console\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
     steps = [step.partition("\n")[::2] for step in re.split(r"^\$ ", blocks, flags=re.MULTILINE)[1:]]
@@ -67,7 +74,4 @@ def follow(page, programs, folder, **variables):
     assert result.returncode == 0, result.stdout + result.stderr
     outputs = result.stdout.split(f"{SEPARATOR}\n")
     assert len(outputs) == len(steps)
-    assert any(shown for _, shown in steps)
-    for (command, shown), printed in zip(steps, outputs):
-        pattern = ".*".join(map(re.escape, re.split(r"\.\.\.\n?", shown)))
-        assert not shown or re.fullmatch(pattern, printed, re.DOTALL), f"{command} printed\n{printed}"
+    return [(*step, printed) for step, printed in zip(steps, outputs)]
