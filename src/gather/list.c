@@ -197,13 +197,16 @@ static bool find_partitions(table_lister *lister, const walk_node *node)
 
 static bool add_to_run(table_lister *lister, const walk_node *node, const storage_entry *entry)
 {
-    file_run *last = lister->runs.count ? &lister->runs.items[lister->runs.count - 1] : NULL;
     const size_t file = lister->file_count++;
-    if (!last || last->directory != node->listing.path || last->entries + last->count != entry ||
-        last->count == FILES_PER_RUN)
-        return ARRAY_PUSH(&lister->runs, (file_run){ node->listing.path, entry, file, 1 });
-    last->count++;
-    return true;
+    if (lister->runs.count) {
+        file_run *last = &lister->runs.items[lister->runs.count - 1];
+        if (last->directory == node->listing.path && last->entries + last->count == entry &&
+            last->count < FILES_PER_RUN) {
+            last->count++;
+            return true;
+        }
+    }
+    return ARRAY_PUSH(&lister->runs, (file_run){ node->listing.path, entry, file, 1 });
 }
 
 static bool add_files(table_lister *lister, const walk_node *node, partition_facts *partition)
