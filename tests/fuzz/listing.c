@@ -12,7 +12,8 @@ static void plan_listing(const char *path, const placement *known, plan_config c
     const storage_options options = { .listing = { path, INT64_MAX, roots, 1, known } };
     table_facts table;
     REQUIRE(table_init(&table, "", NULL) == ORCPLAN_OK);
-    gatherer job = { .placement = known, .scan = &(table_scan){ 0 }, .threads = 1, .table = &table };
+    const table_scan scan = { .table.format = config.engine == ENGINE_MR ? FORMAT_TEXT : FORMAT_ORC };
+    gatherer job = { .placement = known, .scan = &scan, .threads = 1, .table = &table };
     orcplan_error error = { "" };
     if (fuzz_accepted(storage_open(&job.storage, "", &options, &error), &error) &&
         fuzz_accepted(fuzz_gather(&job, &config, &error), &error))
