@@ -173,4 +173,7 @@ def test_no_locale_changes_a_result(orcplan, table, tmp_path):
     foreign = {**os.environ, "LOCPATH": str(tmp_path), "LC_ALL": language}
     plan = ["plan", table, "--detail", "--stored-as=ORC", "--set=tez.grouping.split-waves=2.5"]
     for arguments in (plan, [*plan, "--format=json"], [*plan, "--format=log"], ["inspect", table]):
-        assert orcplan(*arguments, env=foreign).stdout == orcplan(*arguments, env={"LC_ALL": "C"}).stdout
+        assert (
+            orcplan(*arguments, env=foreign).stdout
+            == orcplan(*arguments, env={**os.environ, "LC_ALL": "C"}).stdout
+        )

@@ -6,5 +6,5 @@
 /* The source of a scan that took every table from it. */
 #define WHOLE_METASTORE "the metastore"
 
-/* False if the scan's patterns or its shard left out any table of that name. */
+/* False if the scan's names, patterns or shard left the table out, or its database could not be listed. */
 bool scan_looked_for(const snapshot *scan, const char *table);
