@@ -125,7 +125,8 @@ static orcplan_status open_live(plan_context *context, const text_list *operands
     TRY(sort_operands(context, operands, &sorted, error));
     const bool asks_metastore = wants_metastore(context, operands, &sorted);
     /* Whoever gives settings files for a path may mean another cluster than this machine's. */
-    const bool looks_around = asks_metastore || (sorted.is_on_hdfs && context->conf.files.count == 0);
+    const bool has_own_files = context->conf.files.count || getenv("HADOOP_CONF_DIR");
+    const bool looks_around = asks_metastore || (sorted.is_on_hdfs && !has_own_files);
     if ((sorted.uses_site_files || asks_metastore) && !context->skips_site_files &&
         !context->conf.has_site_files)
         TRY(site_files_add(&context->conf, looks_around, error));

@@ -42,11 +42,13 @@ static orcplan_status load_folders(settings *site, bool looks_around, orcplan_er
     const char *previous = "";
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         const char *path = getenv(folders[i].variable);
+        const size_t loaded = site->files.count;
         if (!path && looks_around)
             TRY(load_usual(site, &folders[i], error));
         else if (path && *path && strcmp(path, previous) != 0)
             TRY(load_named(site, folders[i].variable, path, error));
-        previous = path && *path ? path : previous;
+        if (site->files.count > loaded)
+            previous = path ? path : "";
     }
     return ORCPLAN_OK;
 }

@@ -76,6 +76,11 @@ def test_site_files_are_looked_for_unless_others_are_given(orcplan, cluster, exp
     environment = isolated_environment(HADOOP_HOME=tmp_path)
     del environment["HADOOP_CONF_DIR"]
     assert shape(orcplan.json("plan", "hdfs:///w/t", "--detail", *ETL, env=environment)) == expected
+    elsewhere = site_file(tmp_path / "other/core-site.xml", cluster.start()).parent
+    site_file(tmp_path / "conf/hive-site.xml", {"hive.execution.engine": "mr"})
+    named = {**environment, "HADOOP_CONF_DIR": str(elsewhere), "HIVE_HOME": str(tmp_path)}
+    del named["HIVE_CONF_DIR"]
+    assert orcplan.json("plan", "hdfs:///w/t", env=named)["engine"] == "tez"
     other = site_file(tmp_path / "other-site.xml", {"tez.grouping.split-waves": 1})
     assert "fs.defaultFS" in orcplan("plan", "hdfs:///w/t", "--conf", other, env=environment, status=2).stderr
 

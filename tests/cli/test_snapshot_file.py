@@ -246,6 +246,17 @@ def test_the_first_released_snapshot_still_opens(orcplan, tmp_path):
     ]
 
 
+def test_the_c_library_reads_the_stored_results(orcplan, snapshot):
+    expected = []
+    columns = "name, coalesce(mappers, -1), coalesce(nullif(rule, ''), '-')"
+    for table_id, *table in query(snapshot, f"SELECT table_id, {columns} FROM tables ORDER BY name"):
+        parts = f"SELECT {columns} FROM partitions WHERE table_id = ? AND name != '' ORDER BY partition_id"
+        expected += [table, *query(snapshot, parts, table_id)]
+    client = type(orcplan)(orcplan.path.with_name("orcplan-results"))
+    assert expected and client(snapshot).stdout.splitlines() == [" ".join(map(str, row)) for row in expected]
+    assert "not an orcplan snapshot" in client(__file__, status=1).stderr
+
+
 def test_the_manual_names_every_column_and_its_queries_run(snapshot):
     manual = (ROOT / "docs/reference/snapshot.md").read_text()
     for table in [*contents(snapshot), "scan"]:

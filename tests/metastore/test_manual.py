@@ -12,6 +12,7 @@ from support.manual import GUIDES, follow
 
 ROWS = f"select n, current_timestamp, n % 1000, concat('label', n % 7) {{}} from {numbers(2000)}"
 DAY = ", concat('2024-01-0', 4 + n % 2)"
+COUNT = r"\b[1-9][\d,]* mappers?"
 COLUMNS = "(id bigint, event_time timestamp, score int, label_3 string)"
 
 
@@ -38,7 +39,8 @@ def edge_node(tmp_path_factory):
 def test_a_guides_commands_succeed(orcplan, edge_node, tmp_path, page):
     for command, shown, printed in follow(page, orcplan.path.parent, tmp_path, **edge_node[1]):
         print(f"$ {command}\n{printed}")
-        assert bool(re.search(r"\d mappers?", printed)) == bool(re.search(r"\d mappers?", shown))
+        assert bool(re.search(COUNT, printed)) == bool(re.search(COUNT, shown))
+        assert "status" not in shown or printed == ""  # these tables are too small to exceed a gate
 
 
 def test_one_real_run_checks_out(orcplan, edge_node, tmp_path):

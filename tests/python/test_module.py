@@ -148,11 +148,13 @@ def test_a_failure_has_orcplans_message(module, function, argument, options, kin
 def test_other_threads_run_during_a_call(module, warehouse, tmp_path):
     """The call waits on a pipe that only another thread fills. Under the GIL, the alarm would end the run."""
     os.mkfifo(pipe := tmp_path / "settings")
-    writer = threading.Thread(target=pipe.write_text, args=("hive.execution.engine=mr\n",))
+    writer = threading.Thread(target=pipe.write_text, args=("hive.execution.engine=mr\n",), daemon=True)
     signal.alarm(600)
     writer.start()
-    plan = module.plan_table(warehouse / "shop.db/days", conf=pipe)
-    signal.alarm(0)
+    try:
+        plan = module.plan_table(warehouse / "shop.db/days", conf=pipe)
+    finally:
+        signal.alarm(0)
     assert plan == module.plan_table(warehouse / "shop.db/days", engine="mr")
 
 
@@ -202,8 +204,9 @@ def test_the_docs_preflight_check(site, generator, tmp_path):
             "select max(label_3), max(event_time), sum(id * score) from web.events;"
         )
         refused = check("2024-01-05")
-        assert refused.returncode == 1 and "mappers" in refused.stderr
+        assert refused.returncode == 1 and refused.stderr.startswith("Refusing to launch")
         (tmp_path / "jobs/daily.hql").write_text(
             "select count(id + 1) from web.users; select * from web.gone;"
         )
-        assert "web.gone" in check("2024-01-05").stderr
+        refused = check("2024-01-05")
+        assert refused.returncode == 1 and re.match("Not all of it can be planned.*gone", refused.stderr)

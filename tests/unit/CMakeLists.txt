@@ -17,7 +17,7 @@ foreach(source IN LISTS programs)
 endforeach()
 
 # A client of the shared library, for tests/cli.
-foreach(name replan vertices)
+foreach(name replan results vertices)
   add_executable(orcplan-${name} ../api/${name}.c)
   target_link_libraries(orcplan-${name} PRIVATE orcplan_shared)
 endforeach()
