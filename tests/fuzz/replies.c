@@ -3,6 +3,9 @@
  * a status, header lines, an empty line and a body. libcurl is replaced, so nothing reaches a network.
  */
 #include <stdarg.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "base/util.h"
 #include "gather/gather.h"
@@ -106,6 +109,26 @@ static CURLMsg *next_finished(CURLM *multi, int *left)
     return &message;
 }
 
+static int64_t waited_ms;
+
+/* A pause before a retry only moves the clock. */
+static CURLMcode skip_wait(CURLM *multi, struct curl_waitfd *extra, unsigned count, int limit_ms, int *ready)
+{
+    (void)multi, (void)extra, (void)count;
+    *ready = 0;
+    waited_ms += limit_ms;
+    return CURLM_OK;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved */
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    if (clock != CLOCK_MONOTONIC)
+        return (int)syscall(SYS_clock_gettime, clock, now);
+    *now = (struct timespec){ 1 + waited_ms / 1000, waited_ms % 1000 * 1000000 };
+    return 0;
+}
+
 /* The real multi handle is never given a transfer, so it has nothing to do. */
 static void replace_curl(void)
 {
@@ -117,6 +140,7 @@ static void replace_curl(void)
     curl.easy_getinfo = get_info;
     curl.multi_add_handle = start_transfer;
     curl.multi_remove_handle = stop_transfer;
+    curl.multi_wait = skip_wait;
     curl.multi_info_read = next_finished;
 }
 
