@@ -14,6 +14,7 @@
 
 typedef struct {
     curl_write_callback on_header, on_body;
+    CURLM *multi;
     void *owner;
     long status;
     char location[200];
@@ -83,7 +84,7 @@ static CURLcode answer(fake_transfer *self)
 
 static CURLMcode start_transfer(CURLM *multi, CURL *handle)
 {
-    (void)multi;
+    ((fake_transfer *)handle)->multi = multi;
     return ARRAY_PUSH(&running, handle) ? CURLM_OK : CURLM_OUT_OF_MEMORY;
 }
 
@@ -101,12 +102,15 @@ static CURLMcode stop_transfer(CURLM *multi, CURL *handle)
 static CURLMsg *next_finished(CURLM *multi, int *left)
 {
     static CURLMsg message;
-    (void)multi;
     *left = 0;
-    if (running.count == 0)
-        return NULL;
-    message = (CURLMsg){ CURLMSG_DONE, running.items[0], .data.result = answer(running.items[0]) };
-    return &message;
+    for (size_t i = 0; i < running.count; i++) {
+        fake_transfer *next = running.items[i];
+        if (next->multi == multi) { /* a login runs inside another queue's call */
+            message = (CURLMsg){ CURLMSG_DONE, next, .data.result = answer(next) };
+            return &message;
+        }
+    }
+    return NULL;
 }
 
 static int64_t waited_ms;
